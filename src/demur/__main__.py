@@ -1,0 +1,3 @@
+from demur.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The four edits and word replacement."""

@@ -1,0 +1,34 @@
+"""The `demur` command. Each subcommand imports what it needs when it runs, so that starting is quick."""
+
+import io
+import sys
+import warnings
+
+import typer
+
+from demur.cli import train
+from demur.cli.terminal import route_messages, say
+from demur.errors import DemurError
+
+app = typer.Typer(
+    help="Answers a question with an exact quote from your text, or says that the text does not answer it.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command(epilog=train.RECIPE_LIST)(train.train)
+app.command("x")(train.train)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with warnings.catch_warnings():
+        route_messages()
+        try:
+            app(arguments, prog_name="demur")
+        except DemurError as error:
+            say(f"Error: {error}")
+            sys.exit(2)

@@ -1,0 +1,71 @@
+"""Results to standard output; news, warnings and errors to standard error. Users' text stays text."""
+
+import json
+import logging
+import re
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from demur.errors import DemurWarning
+
+Item = TypeVar("Item")
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def visible(text: str) -> str:
+    """Shows control characters, which a terminal would obey."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def say(message: str) -> None:
+    print(visible(message), file=sys.stderr, flush=True)
+
+
+def show(text: str) -> None:
+    print(visible(text))
+
+
+def show_json(value: object) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Never wrapped or cut, so that it reads the same in a pipe."""
+    lines = [[visible(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for first, *others in lines:
+        print("  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])]).rstrip())
+
+
+def with_progress(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
+    if not sys.stderr.isatty():
+        return iter(items)
+    from rich.console import Console
+    from rich.progress import track
+
+    return iter(track(items, label, total, console=Console(stderr=True), transient=True))
+
+
+class _News(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def route_messages() -> None:
+    """Each of demur's warnings is shown once, as a plain line."""
+    logger, usual, shown = logging.getLogger("demur"), warnings.showwarning, set()
+    logger.handlers, logger.propagate = [_News()], False
+    logger.setLevel(logging.INFO)
+
+    def show_warning(message: Warning | str, category: type[Warning], *details: Any) -> None:
+        if not issubclass(category, DemurWarning):
+            usual(message, category, *details)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            say(f"Warning: {message}")
+
+    warnings.simplefilter("always", DemurWarning)
+    warnings.showwarning = show_warning  # type: ignore[assignment]

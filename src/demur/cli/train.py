@@ -1,0 +1,40 @@
+"""demur train"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from demur.cli.terminal import say, show
+from demur.errors import needs_extra
+from demur.training.recipes import RECIPES, choose_recipe
+
+
+def train(
+    recipe: Annotated[str, Argument(metavar="RECIPE", help="One of the recipes listed below.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The reader's folder. Checkpoints go into DIR.run beside it.")],
+    train: Annotated[Path | None, Option(metavar="DATA", help="Labelled questions. Default: SQuAD 2.0.")] = None,
+    dev: Annotated[Path | None, Option(metavar="DATA", help="For validation. Default: a share of --train.")] = None,
+    vectors: Annotated[str | None, Option(metavar="V", help="A vectors file, a GloVe name or a Hub encoder.")] = None,
+    init: Annotated[str | None, Option(metavar="M", help="A reader, a QA checkpoint or an encoder to start from.")] = None,
+    teacher: Annotated[str | None, Option(metavar="M", help="A reader or a QA checkpoint to distil from.")] = None,
+    settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Changes a setting.")] = None,
+) -> None:
+    """Train a reader. After an interruption, the same command resumes."""
+    chosen = choose_recipe(recipe, settings or (), vectors=vectors, init=init, teacher=teacher)
+    from demur.loading import reader_folder
+    from demur.training.job import plan_job
+
+    job = plan_job(recipe, chosen, out, train, dev)
+    with needs_extra("train", "Training"):
+        from demur.training.run import run_job
+
+        manifest = run_job(job, reader_folder(chosen.teacher) if chosen.teacher else None)
+    if manifest:
+        scores = manifest.scores
+        show(f"{out}: F1 {scores['f1']:.2f}, EM {scores['exact']:.2f} on {scores['total']:,} questions, in {manifest.precision}")
+        data = job.beside(".held-out.json") if job.held_out else dev or "DATA"
+        say(f"To choose an error rate for it: demur calibrate {data} --model {out} --out DIR")
+
+
+RECIPE_LIST = "\b\nRecipes:\n" + "\n".join(f"  {name}" for name in RECIPES)

@@ -1,0 +1,1 @@
+"""Examples, labelled files, documents, word vectors and downloads."""

@@ -1,0 +1,1 @@
+"""Labelled questions, in the formats that people have them in."""

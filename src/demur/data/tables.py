@@ -1,0 +1,150 @@
+"""Rows of JSON Lines, CSV, TSV, Excel and Parquet files, each with its place for messages."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from demur.errors import DemurError, first_line, warn
+from demur.files import MEGABYTE, decode, require_small_unpacked
+
+LIMIT = 1000 * MEGABYTE
+DELIMITED = (".csv", ".tsv", ".tab")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+Row = tuple[str, dict[str, Any]]
+HeaderScore = Callable[[Sequence[str]], int]
+"""How many of a row's cells name a column that is looked for."""
+
+_HEADER_WITHIN = 20
+_FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
+
+
+def column_name(cell: object) -> str:
+    return re.sub(r"[\W_]+", "_", str(cell).lower()).strip("_")
+
+
+def cell_text(cell: object) -> str:
+    """A spreadsheet keeps the answer 1889 as the number 1889.0."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell)
+
+
+def guard_cell(text: str) -> str:
+    """Keeps a spreadsheet from running text as a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unguard_cell(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def json_values(text: str, path: Path) -> list[tuple[int, Any]]:
+    """Each top-level value with its line: one for JSON, many for JSON Lines."""
+    decoder, values, line, done = json.JSONDecoder(object_pairs_hook=_without_repeats), [], 1, 0
+    visible, end = re.compile(r"[^\s\ufeff\x1a]"), 0
+    try:
+        while found := visible.search(text, end):
+            line, done = line + text.count("\n", done, found.start()), found.start()
+            value, end = decoder.raw_decode(text, done)
+            values.append((line, value))
+    except json.JSONDecodeError as error:
+        raise DemurError(
+            f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg.removesuffix(' at')}). "
+            "If the file is cut short, get a fresh copy."
+        ) from error
+    except (ValueError, RecursionError) as error:
+        raise DemurError(f"{path}, from line {line}: {first_line(error)}. Correct the file.") from error
+    return values
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        seen: set[str] = set()
+        repeated = next(key for key, _ in pairs if key in seen or seen.add(key))  # type: ignore[func-returns-value]
+        raise ValueError(f"the key {repeated!r} occurs twice in one object")
+    return found
+
+
+def delimited_rows(content: bytes, path: Path, score: HeaderScore) -> list[Row]:
+    text = decode(content, path)
+    csv.field_size_limit(LIMIT)
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        lines = text[:100_000].splitlines()[:_HEADER_WITHIN]
+        return max(((score(cells), len(cells)) for line in lines for cells in csv.reader([line], delimiter=delimiter)), default=(0, 0))
+
+    # The first never occurs, so the commas in a table of one column stay text.
+    delimiter = max("\x1f,;\t|", key=fit)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=False)
+    try:
+        grid = list(reader)
+    except csv.Error as error:
+        if delimiter != "\t":
+            raise DemurError(
+                f"{path}, line {reader.line_num}: {first_line(error)}. Check the quotes there, and that the file is whole."
+            ) from error
+        grid = [line.split("\t") for line in re.split(r"\r\n?|\n", text)]  # Plain TSV has no quoting.
+    return list(_under_header(grid, path, "", score))
+
+
+def workbook_rows(content: bytes, path: Path, score: HeaderScore) -> list[Row]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    require_small_unpacked(content, path, LIMIT)
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+    except CalamineError as error:
+        raise DemurError(f"{path} is encrypted or damaged ({first_line(error)}). Save it again without a password.") from error
+    scores = {name: _header(grid, score)[1] for name, grid in sheets.items() if grid}
+    wanted = [name for name, found in scores.items() if found >= min(2, max(scores.values()))]
+    if others := [name for name in scores if name not in wanted]:
+        warn(f"{path}: these sheets have no header that demur knows, and were not read: {', '.join(others)}.")
+    return [row for name in wanted for row in _under_header(sheets[name], path, f"sheet {name}, " * (len(sheets) > 1), score)]
+
+
+def parquet_rows(content: bytes, path: Path) -> list[Row]:
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        file = parquet.ParquetFile(pyarrow.BufferReader(content))
+        if sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups)) > LIMIT:
+            raise DemurError(f"{path} unpacks to over the limit of {LIMIT // MEGABYTE:,} MB. Split it into smaller files.")
+        return [(f"row {number}", row) for number, row in enumerate(file.read().to_pylist(), 1)]
+    except (pyarrow.ArrowException, OSError) as error:
+        raise DemurError(f"{path} is damaged, or is not Parquet ({first_line(error)}). Get a fresh copy.") from error
+
+
+def _header(grid: Sequence[Sequence[Any]], score: HeaderScore) -> tuple[int, int]:
+    """The header's index and score. A title or a note may stand above it."""
+    top = [[cell_text(cell) for cell in cells] for cells in grid[:_HEADER_WITHIN]]
+    index = max(range(len(top)), key=lambda index: (score(top[index]), min(2, sum(map(bool, top[index])))))
+    return index, score(top[index])
+
+
+def _under_header(grid: Sequence[Sequence[Any]], path: Path, sheet: str, score: HeaderScore) -> Iterator[Row]:
+    if not grid:
+        return
+    index, _ = _header(grid, score)
+    names = [cell_text(cell).strip() for cell in grid[index]]
+    if twice := [name for name in names if score([name]) and list(map(column_name, names)).count(column_name(name)) > 1]:
+        raise DemurError(f"{path} has two columns named {twice[0]!r}. Its columns are: {', '.join(names)}. Rename one.")
+    for number, row in enumerate(grid[index + 1 :], index + 2):
+        cells = [cell_text(cell) for cell in row]
+        if not "".join(cells).strip() or [cell.strip() for cell in cells] == names:
+            continue
+        if "".join(cells[len(names) :]).strip():
+            raise DemurError(
+                f"{path}, {sheet}row {number} has {len(cells)} cells, and the header has {len(names)} "
+                f"({', '.join(names)}). Put quotes around text that holds the delimiter."
+            )
+        if any(score([name]) for name in names[len(cells) :]):
+            warn(f"{path}, {sheet}row {number} ends early. Its missing cells count as empty.")
+        yield f"{sheet}row {number}", dict(zip(names, cells + [""] * len(names), strict=False))

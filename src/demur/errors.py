@@ -1,0 +1,56 @@
+"""How demur reports bad input and doubtful results."""
+
+import difflib
+import logging
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+
+class DemurError(ValueError):
+    """Bad input. The message names the cause and the remedy."""
+
+
+class DemurWarning(UserWarning):
+    """The work went on, but its user should know something about it."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, DemurWarning, stacklevel=3)
+
+
+def tell(message: str) -> None:
+    """News of slow work. The command line shows it; a program sees it if it turns on logging."""
+    logging.getLogger("demur").info(message)
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> DemurError:
+    names = list(known)
+    [nearest] = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0)
+    return DemurError(f"There is no {kind} {name!r}. Did you mean {nearest!r}? The choices are: {', '.join(names)}.")
+
+
+def some_of(names: Sequence[object], most: int = 5) -> str:
+    shown = ", ".join(str(name) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, short enough to quote inside one of ours."""
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")[:200]
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Turns a failed import of an optional dependency into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise DemurError(
+            f"{purpose} needs the {extra} extra ({error.name} is missing). "
+            f'Install it from demur\'s folder: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,110 @@
+"""Reading files with clear errors, and writing them whole or not at all."""
+
+import gzip
+import io
+import os
+import secrets
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from demur.errors import DemurError, first_line
+
+MEGABYTE = 1_000_000
+
+
+def cache_folder(*parts: str) -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("DEMUR_CACHE") or user_cache_path("demur"), *parts)
+
+
+def content_suffix(path: Path) -> str:
+    """The suffix that tells the format: `.json` for `TRAIN.JSON.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise DemurError(f"{path} does not exist. Check the path.") from error
+    except IsADirectoryError as error:
+        raise DemurError(f"{path} is a folder. Name a file.") from error
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise DemurError(f"{path} is cut short or damaged ({first_line(error)}). Get a fresh copy.") from error
+    except OSError as error:
+        raise DemurError(f"{path} cannot be read: {error.strerror}. Check the path and its permissions.") from error
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """The file's bytes, unpacked if its name ends in `.gz`."""
+    with reading(path):
+        if path.stat().st_size <= limit:
+            with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+                content = file.read(limit + 1)
+            if len(content) <= limit:
+                return content
+    raise DemurError(f"{path} is over the limit of {limit // MEGABYTE:,} MB. Split it into smaller files.")
+
+
+def require_small_unpacked(content: bytes, name: object, limit: int) -> None:
+    """For formats that are zip archives. One that is damaged is left for its own reader to report."""
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limit:
+            raise DemurError(f"{name} unpacks to over the limit of {limit // MEGABYTE:,} MB. Split it into smaller files.")
+
+
+def decode(content: bytes, name: object) -> str:
+    from chardet import detect
+
+    encoding = detect(content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise DemurError(f"{name} is a binary file, not text. Convert it to a format that demur reads.")
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise DemurError(f"{name} is not valid text at byte {error.start:,}. Save it as UTF-8.") from error
+
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+
+
+@contextmanager
+def staged(destination: Path) -> Iterator[Path]:
+    """Yields a free path beside `destination`; the file or folder made there is then moved into place."""
+    place = destination.resolve()
+    stage = place.with_name(f".{place.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        place.parent.mkdir(parents=True, exist_ok=True)
+        yield stage
+        if stage.is_dir() and place.is_dir() and not any(place.iterdir()):
+            place.rmdir()
+        stage.replace(place)
+    except OSError as error:
+        raise DemurError(f"{destination} cannot be written: {error.strerror}. Choose another place.") from error
+    finally:
+        if stage.is_dir():
+            shutil.rmtree(stage)
+        elif stage.exists():
+            stage.unlink()
+
+
+def encoded(text: str) -> bytes:
+    """UTF-8, in which a lone surrogate becomes its JSON escape."""
+    return text.encode(errors="backslashreplace")
+
+
+def write_text(path: Path, text: str) -> None:
+    """Packed, if its name ends in `.gz`."""
+    with staged(path) as stage:
+        stage.write_bytes(gzip.compress(encoded(text), 6, mtime=0) if path.suffix.lower() == ".gz" else encoded(text))
+
+
+def require_free_folder(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise DemurError(f"{path} already holds other work. Choose another --out, or remove it first.")

@@ -1,0 +1,96 @@
+"""EM, F1 and the measures of declining, from texts alone. An empty prediction means no answer."""
+
+import re
+import string
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from demur.data.example import Example
+
+WRONG_BELOW_F1 = 0.5
+
+_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_ARTICLE = re.compile(r"\b(?:a|an|the)\b")
+
+Metrics = dict[str, float | None]
+
+
+def normalise(text: str) -> str:
+    """The form in which SQuAD compares answers."""
+    return " ".join(_ARTICLE.sub(" ", text.lower().translate(_PUNCTUATION)).split())
+
+
+def token_f1(predicted: str, gold: str) -> float:
+    """Both texts are normalised already."""
+    if not predicted or not gold:
+        return float(predicted == gold)
+    ours, theirs = predicted.split(), gold.split()
+    return 2 * (Counter(ours) & Counter(theirs)).total() / (len(ours) + len(theirs))
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """How one prediction fared."""
+
+    answerable: bool
+    answered: bool
+    exact: float
+    f1: float
+
+    @property
+    def right(self) -> bool:
+        return self.answered and self.answerable and self.f1 >= WRONG_BELOW_F1
+
+    @property
+    def wrong(self) -> bool:
+        return self.answered and not self.right
+
+
+def judge(example: Example, prediction: str | None) -> Outcome:
+    predicted = normalise(prediction or "")
+    golds = [text for text in map(normalise, example.gold_texts) if text] or [""]
+    return Outcome(
+        answerable=example.answerable,
+        answered=bool(prediction and prediction.strip()),
+        exact=float(predicted in golds),
+        f1=max(token_f1(predicted, gold) for gold in golds),
+    )
+
+
+def judge_all(examples: Sequence[Example], predictions: Sequence[str | None]) -> list[Outcome]:
+    return [judge(example, prediction) for example, prediction in zip(examples, predictions, strict=True)]
+
+
+def shares(outcome: Outcome) -> dict[str, tuple[float, bool]]:
+    """What one outcome adds to each metric, and whether it counts there. Every metric is such a mean."""
+    exact, f1 = 100 * outcome.exact, 100 * outcome.f1
+    answerable, answered = outcome.answerable, outcome.answered
+    return {
+        "exact": (exact, True),
+        "f1": (f1, True),
+        "HasAns_exact": (exact, answerable),
+        "HasAns_f1": (f1, answerable),
+        "NoAns_exact": (exact, not answerable),
+        "NoAns_f1": (f1, not answerable),
+        "avna": (100.0 * (answered == answerable), True),
+        "exact_tp": (exact, answerable and answered),
+        "f1_tp": (f1, answerable and answered),
+        "fpr": (float(answered), not answerable),
+        "error_rate": (float(outcome.wrong), answered),
+        "yield": (float(outcome.right), answerable),
+    }
+
+
+METRIC_NAMES = tuple(shares(Outcome(False, False, 0, 0)))
+
+
+def summarise(outcomes: Sequence[Outcome]) -> Metrics:
+    """Every metric, None where no question counts towards it."""
+    rows = [shares(outcome) for outcome in outcomes]
+    metrics: Metrics = {}
+    for name in METRIC_NAMES:
+        counted = [row[name][0] for row in rows if row[name][1]]
+        metrics[name] = sum(counted) / len(counted) if counted else None
+    answerable = sum(outcome.answerable for outcome in outcomes)
+    return metrics | {"total": len(rows), "HasAns_total": answerable, "NoAns_total": len(rows) - answerable}

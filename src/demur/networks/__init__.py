@@ -1,0 +1,1 @@
+"""Networks that score the positions of one window."""

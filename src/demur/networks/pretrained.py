@@ -1,0 +1,156 @@
+"""Hugging Face checkpoints as networks."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tokenizers
+import torch
+from safetensors import SafetensorError
+from torch import Tensor, nn
+
+from demur.errors import DemurError, first_line
+from demur.networks.encoder import Encoder, Pieces
+from demur.networks.settings import EncoderSettings, ForeignSettings
+
+_LIKE_BERT = ("bert", "roberta", "xlm-roberta", "camembert", "distilbert", "electra")
+_COUNTS_FROM_PADDING = ("roberta", "xlm-roberta", "camembert", "mpnet", "longformer")
+"""These number their positions from after the padding id."""
+
+_BERT_LAYER = {
+    "attention_in": ("attention.self.query", "attention.self.key", "attention.self.value"),
+    "attention_out": ("attention.output.dense",),
+    "attention_norm": ("attention.output.LayerNorm",),
+    "feed_forward_in": ("intermediate.dense",),
+    "feed_forward_out": ("output.dense",),
+    "feed_forward_norm": ("output.LayerNorm",),
+}
+_DISTILBERT_LAYER = {
+    "attention_in": ("attention.q_lin", "attention.k_lin", "attention.v_lin"),
+    "attention_out": ("attention.out_lin",),
+    "attention_norm": ("sa_layer_norm",),
+    "feed_forward_in": ("ffn.lin1",),
+    "feed_forward_out": ("ffn.lin2",),
+    "feed_forward_norm": ("output_layer_norm",),
+}
+
+
+class Foreign(nn.Module):
+    """An encoder that transformers' own code runs."""
+
+    def __init__(self, settings: ForeignSettings) -> None:
+        from transformers import AutoConfig, AutoModelForQuestionAnswering
+
+        super().__init__()
+        self.takes_types = settings.takes_types
+        config = AutoConfig.for_model(**json.loads(settings.config))
+        self.model = AutoModelForQuestionAnswering.from_config(  # type: ignore[no-untyped-call]
+            config, attn_implementation="eager", trust_remote_code=False, dtype=torch.float32
+        )
+
+    def forward(self, pieces: Pieces) -> Tensor:
+        types = {"token_type_ids": pieces.types} if self.takes_types else {}
+        output = self.model(input_ids=pieces.ids, attention_mask=pieces.mask.long(), **types)
+        return pieces.of_context(torch.stack([output.start_logits, output.end_logits], dim=1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pretrained:
+    settings: EncoderSettings | ForeignSettings
+    weights: dict[str, Tensor]
+    pieces: tokenizers.Tokenizer
+    has_head: bool
+    """Without one, the span head's weights are random."""
+
+
+def read_pretrained(folder: Path, name: str) -> Pretrained:
+    import transformers
+
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        model, loading = transformers.AutoModelForQuestionAnswering.from_pretrained(
+            folder, use_safetensors=True, trust_remote_code=False, output_loading_info=True, dtype=torch.float32
+        )
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        raise DemurError(
+            f"{name} cannot be loaded as an extractive QA model ({first_line(error)}). "
+            "Name an encoder that transformers knows without remote code."
+        ) from error
+    missing = sorted(loading["missing_keys"])
+    if lacking := [key for key in missing if key.startswith(f"{model.base_model_prefix}.") and "pooler" not in key]:
+        raise DemurError(f"{name} lacks weights that its config.json calls for, such as {lacking[0]}. Get a fresh copy.")
+    pieces, takes_types = _read_tokenizer(folder, name)
+    config = model.config
+    skipped = config.pad_token_id + 1 if config.model_type in _COUNTS_FROM_PADDING else 0
+    positions = max(getattr(config, "max_position_embeddings", 0), 0) - skipped or 512
+    settings: EncoderSettings | ForeignSettings
+    if _is_plain_bert(config):
+        settings, weights = _as_encoder(model, skipped, takes_types)
+    else:
+        settings = ForeignSettings(config=config.to_json_string(False), positions=positions, takes_types=takes_types)
+        weights = {f"model.{key}": value for key, value in model.state_dict().items()}
+    has_head = not any("qa_outputs" in key or key.startswith("classifier") for key in missing)
+    return Pretrained(settings=settings, weights=weights, pieces=pieces, has_head=has_head)
+
+
+def _read_tokenizer(folder: Path, name: str) -> tuple[tokenizers.Tokenizer, bool]:
+    from transformers import AutoTokenizer
+
+    remedy = "Save a fast tokenizer (tokenizer.json) into the checkpoint's folder."
+    # Given no vocabulary, transformers makes a tokenizer that knows no word.
+    if not any(re.fullmatch(r"tokenizer\.json|vocab\..*|.*\.model", file.name) for file in folder.iterdir()):
+        raise DemurError(f"{name} has no tokenizer. {remedy}")
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        pieces = tokenizers.Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    except Exception as error:  # The tokenizers library raises a bare Exception.
+        raise DemurError(f"{name} has no usable fast tokenizer ({first_line(error)}). {remedy}") from error
+    return pieces, "token_type_ids" in tokenizer.model_input_names
+
+
+def _is_plain_bert(config: Any) -> bool:
+    return (
+        config.model_type in _LIKE_BERT
+        and getattr(config, "hidden_act", getattr(config, "activation", None)) == "gelu"
+        and getattr(config, "position_embedding_type", "absolute") == "absolute"
+        and getattr(config, "embedding_size", config.hidden_size) == config.hidden_size
+        and not getattr(config, "is_decoder", False)
+    )
+
+
+def _as_encoder(model: Any, skipped: int, takes_types: bool) -> tuple[EncoderSettings, dict[str, Tensor]]:
+    config, theirs = model.config, model.base_model.state_dict()
+    distilled = config.model_type == "distilbert"
+    stack, names = ("transformer", _DISTILBERT_LAYER) if distilled else ("encoder", _BERT_LAYER)
+    types = theirs.get("embeddings.token_type_embeddings.weight", torch.zeros(1, config.hidden_size))
+    weights = {
+        "words.weight": theirs["embeddings.word_embeddings.weight"],
+        "places.weight": theirs["embeddings.position_embeddings.weight"][skipped:],
+        "types.weight": types if takes_types else types[:1],
+    }
+    layers = range(config.num_hidden_layers)
+    for part in ("weight", "bias"):
+        weights[f"norm.{part}"] = theirs[f"embeddings.LayerNorm.{part}"]
+        weights[f"head.{part}"] = getattr(model.qa_outputs, part).detach()
+        for layer in layers:
+            for ours, sources in names.items():
+                found = [theirs[f"{stack}.layer.{layer}.{source}.{part}"] for source in sources]
+                weights[f"layers.{layer}.{ours}.{part}"] = torch.cat(found)
+    settings = EncoderSettings(
+        vocabulary=len(weights["words.weight"]),
+        hidden=config.hidden_size,
+        positions=len(weights["places.weight"]),
+        types=len(weights["types.weight"]),
+        head_size=config.hidden_size // config.num_attention_heads,
+        heads=(config.num_attention_heads,) * len(layers),
+        feed_forward=tuple(len(weights[f"layers.{layer}.feed_forward_in.bias"]) for layer in layers),
+        epsilon=getattr(config, "layer_norm_eps", 1e-12),
+    )
+    return settings, weights
+
+
+def build_encoder(settings: EncoderSettings | ForeignSettings, dropout: float) -> nn.Module:
+    return Encoder(settings, dropout) if isinstance(settings, EncoderSettings) else Foreign(settings)

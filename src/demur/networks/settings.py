@@ -1,0 +1,85 @@
+"""The shape of each network. Importing this needs no PyTorch."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Count = Annotated[int, Meta(ge=1)]
+CountOrZero = Annotated[int, Meta(ge=0)]
+Share = Annotated[float, Meta(ge=0, lt=1)]
+
+
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class WordNetworkSettings(Settings, frozen=True, kw_only=True, tag_field="kind"):
+    hidden: Count = 100
+    character_channels: CountOrZero = 100
+    """0 leaves characters out."""
+    character_size: Count = 64
+    embedding_attention: bool = False
+    match_features: bool = False
+    """Tells each word whether, and how closely, it occurs in the other text."""
+    dropout: Share = 0.1
+    word_dropout: Share = 0.2
+    character_dropout: Share = 0.05
+
+
+class BidafSettings(WordNetworkSettings, frozen=True, kw_only=True, tag="bidaf"):
+    cell: Literal["lstm", "gru"] = "lstm"
+    attention: Literal["context-query", "gated"] = "context-query"
+    self_matching: bool = False
+    modelling_layers: Count = 2
+    fusion: bool = False
+    """Projects the attention's output to a quarter of its width, which makes the modelling layer cheaper."""
+    passage_heads: CountOrZero = 0
+    """Heads of a self-attention layer after the first modelling layer; 0 leaves it out."""
+
+    def __post_init__(self) -> None:
+        if self.passage_heads and 2 * self.hidden % self.passage_heads:
+            raise ValueError("passage_heads must divide twice hidden")
+        if self.embedding_attention and self.hidden % 4:
+            raise ValueError("with embedding_attention, hidden must be a multiple of 4")
+
+
+class QanetSettings(WordNetworkSettings, frozen=True, kw_only=True, tag="qanet"):
+    hidden: Count = 96
+    feed_forward: Count = 48
+    heads: Count = 4
+    positions: Literal["absolute", "relative"] = "relative"
+    max_distance: Count = 16
+    blocks: Count = 7
+    layer_dropout: Share = 0.1
+    """The chance that a stack's last branch is skipped in a training step; earlier ones are skipped less."""
+
+    def __post_init__(self) -> None:
+        if self.hidden % self.heads or self.hidden % 4:
+            raise ValueError("hidden must be a multiple of heads, and of 4")
+
+
+class EncoderSettings(Settings, frozen=True, kw_only=True, tag_field="kind", tag="encoder"):
+    """A BERT-style encoder, whose layers may differ in width. The shape comes from a checkpoint."""
+
+    vocabulary: int
+    hidden: int
+    positions: int
+    types: int
+    head_size: int
+    heads: tuple[int, ...]
+    feed_forward: tuple[int, ...]
+    epsilon: float
+    code_width: int = 0
+    """If not 0, the word embeddings are frozen, and stored as one byte for this many numbers."""
+
+
+class ForeignSettings(Settings, frozen=True, kw_only=True, tag_field="kind", tag="transformers"):
+    """Any other encoder, run by transformers' own code."""
+
+    config: str
+    """Its config.json."""
+    positions: int
+    takes_types: bool
+
+
+NetworkSettings = BidafSettings | QanetSettings | EncoderSettings | ForeignSettings

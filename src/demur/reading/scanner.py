@@ -1,0 +1,65 @@
+"""One network, run over every window of a question's passages."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain, groupby
+from typing import TypeVar
+
+from demur.data.vectors import Floats
+from demur.errors import warn
+from demur.reading.decoding import Span, decode_window
+from demur.reading.readings import Query, Reading
+from demur.reading.runtime import Session, on_all_cores
+from demur.reading.tokenizing import Tokenizer
+from demur.reading.windows import Window
+
+Result = TypeVar("Result")
+
+RELEVANCE_PRIOR = 10.0
+"""What a span's margin loses in a passage with no relevance at all."""
+
+
+class Scanner:
+    def __init__(self, tokenizer: Tokenizer, session: Session) -> None:
+        self.tokenizer, self.session = tokenizer, session
+
+    def logits(self, window: Window) -> Floats:
+        """[2, 1 + context length]"""
+        return self.session.run(self.tokenizer.arrays([window]))
+
+    def scan(
+        self, queries: Iterable[Query], digest: Callable[[Window, Floats], Result]
+    ) -> Iterator[tuple[Query, list[tuple[int, Result]]]]:
+        """Each query with, for each of its windows, the passage's number and what `digest` makes of the logits."""
+        tokenize = lru_cache(maxsize=8)(self.tokenizer.tokenize)
+
+        def windows() -> Iterator[tuple[int, Query, int, Window]]:
+            for number, query in enumerate(queries):
+                question, limit = self.tokenizer.units(query.question), self.tokenizer.settings.question
+                if len(question) > limit:
+                    warn(f"A question is longer than {limit} tokens, so it was cut to its first {limit}.")
+                for index, passage in enumerate(query.passages):
+                    for window in self.tokenizer.windows(question, tokenize(passage.text)):
+                        yield number, query, index, window
+
+        def work(task: tuple[int, Query, int, Window]) -> tuple[int, Query, int, Result]:
+            number, query, index, window = task
+            return number, query, index, digest(window, self.logits(window))
+
+        for _, group in groupby(on_all_cores(work, windows()), key=lambda done: done[0]):
+            results = list(group)
+            yield results[0][1], [(index, result) for _, _, index, result in results]
+
+    def read(self, queries: Iterable[Query], max_words: int, count: int) -> Iterator[Reading]:
+        for query, found in self.scan(queries, lambda window, logits: decode_window(window, logits, max_words, count)):
+            placed = chain.from_iterable(_placed(spans, query, index) for index, spans in found)
+            spans = query.distinct(sorted(placed, key=lambda span: -span.margin), count)
+            yield Reading(query=query, spans=spans, windows=len(found), answers=bool(spans) and spans[0].margin >= 0)
+
+
+def _placed(spans: list[Span], query: Query, index: int) -> list[Span]:
+    if not query.retrieved:
+        return spans
+    loss = RELEVANCE_PRIOR * (1 - query.passages[index].relevance)
+    return [replace(span, margin=span.margin - loss, passage=index) for span in spans]

@@ -1,0 +1,1 @@
+"""Words and sentences, with their offsets."""

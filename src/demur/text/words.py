@@ -1,0 +1,54 @@
+"""Words and punctuation marks, with their offsets."""
+
+from collections.abc import Iterable
+
+import regex
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
+_WORD = regex.compile(
+    rf"""
+    \d{{1,32}}(?:[.,]\d{{1,32}}){{1,8}}                # 1,000.5
+    | (?<=\w)['\u2019]s\b                              # 's
+    | [[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]{{0,63}}
+    | (?![\s\x1c-\x1f\ufeff])\X                        # any other character, with its marks
+    """,
+    regex.VERBOSE | regex.VERSION1,
+)
+
+QUESTION_WORDS = frozenset("what who whom whose where when which why how".split())
+NEGATIONS = frozenset("not no never none nor neither cannot without nothing nobody t".split())
+STOP_WORDS = (
+    QUESTION_WORDS
+    | NEGATIONS
+    | frozenset(
+        """a about above across after again against all along also although am among an and another any are aren
+        around as at be because been before being below between both but by can could couldn d did didn do does
+        doesn doing don done down during each either else ever every few for from further had hadn has hasn have
+        haven having he her here hers herself him himself his however i if in into is isn it its itself just least
+        less ll m many may me might more most much must my myself now of off on once only onto or other others our
+        ours out over own per re s same shall she should shouldn since so some such than that the their theirs them
+        themselves then there these they this those though through thus to too toward towards under until up upon
+        us ve very via was wasn we were weren whether while will with within would wouldn yet you your yours""".split()
+    )
+)
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _WORD.finditer(text)]
+
+
+def split_words(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def vocabulary_of(texts: Iterable[str]) -> set[str]:
+    """Every word, as typed and in lower case."""
+    words = {word for text in texts for word in split_words(text)}
+    return words | {word.lower() for word in words}
+
+
+def match_case(word: str, model: str) -> str:
+    """`word` in the letter case of `model`."""
+    if len(model) > 1 and model.isupper():
+        return word.upper()
+    return word.capitalize() if model[:1].isupper() else word

@@ -1,0 +1,1 @@
+"""From labelled questions to a reader's folder."""

@@ -1,0 +1,130 @@
+"""Which examples each step trains on, and their windows. A step depends on the seed and its number alone."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from itertools import count, pairwise
+from random import Random
+from typing import Any
+
+from demur.augment.edits import Editor
+from demur.augment.neighbours import Neighbours
+from demur.augment.replacement import mix_words, replace_words
+from demur.data.example import Example
+from demur.reading.tokenizing import Tokenizer
+from demur.reading.windows import Window
+from demur.text.words import match_case
+from demur.training.recipes import Recipe
+
+_BATCHES_SORTED_TOGETHER = 100
+_WINDOWS_PER_QUESTION = 3
+"""Of a long context, a step takes windows that hold the answer and random others, up to this many."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Mixed:
+    unlabelled: Window
+    window: Window
+    share: float
+    """Lambda: how much of `window` comes from the labelled one."""
+    squared: bool
+    """Whether it is scored by squared distance rather than cross entropy."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Labelled:
+    window: Window
+    label: tuple[int, int]
+    clean: Example | None
+    """The example, unless an edit changed it."""
+    mixed: Mixed | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    questions: int
+    windows: list[Labelled]
+
+
+def label_windows(example: Example, windows: Sequence[Window]) -> list[tuple[int, int]]:
+    gold = example.answers[0] if example.answers else None
+    return [window.label(gold.start, gold.end) if gold else (0, 0) for window in windows]
+
+
+class Batches:
+    def __init__(
+        self, examples: Sequence[Example], tokenizer: Tokenizer, recipe: Recipe, neighbours: Neighbours | None
+    ) -> None:
+        self._examples, self._tokenizer, self._recipe, self._neighbours = examples, tokenizer, recipe, neighbours
+        self._editor = Editor(examples, neighbours) if recipe.edits and neighbours else None
+        self._tokenize = lru_cache(maxsize=256)(tokenizer.tokenize)
+        self._stand_ins = cache(self._find_stand_ins)
+
+    def plan(self, epoch: int) -> list[list[int]]:
+        """Every example once, in batches of like length, in random order."""
+        random, size = Random(f"{self._recipe.seed} epoch {epoch}"), self._recipe.batch
+        order = random.sample(range(len(self._examples)), len(self._examples))
+        pool = size * _BATCHES_SORTED_TOGETHER
+        batches = []
+        for first in range(0, len(order), pool):
+            alike = sorted(order[first : first + pool], key=lambda index: self._examples[index].context.count(" "))
+            batches += [alike[start : start + size] for start in range(0, len(alike), size)]
+        random.shuffle(batches)
+        return batches
+
+    def from_step(self, step: int) -> Iterator[Batch]:
+        """Endless. The next batch is prepared while the network trains on this one."""
+        per_epoch = len(self.plan(0))
+        planned = (
+            (epoch * per_epoch + number, indices)
+            for epoch in count(step // per_epoch)
+            for number, indices in enumerate(self.plan(epoch))
+            if epoch * per_epoch + number >= step
+        )
+        with ThreadPoolExecutor(1) as worker:
+            for ready, _ in pairwise(worker.submit(self._prepare, *entry) for entry in planned):
+                yield ready.result()
+
+    def _prepare(self, step: int, indices: list[int]) -> Batch:
+        random = Random(f"{self._recipe.seed} step {step}")
+        windows = [labelled for index in indices for labelled in self._windows(self._examples[index], random)]
+        if self._recipe.mixing != "off":
+            random.shuffle(windows)
+            by_cross_entropy = round(self._recipe.mix.split * len(windows))
+            windows = [
+                replace(labelled, mixed=self._mix(labelled.window, index >= by_cross_entropy, random))
+                for index, labelled in enumerate(windows)
+            ]
+        return Batch(len(indices), windows)
+
+    def _windows(self, clean: Example, random: Random) -> list[Labelled]:
+        edited = self._editor.apply(Editor.draw(random), clean, random) if self._editor else None
+        example = edited or clean
+        windows = list(self._tokenizer.windows(self._tokenizer.units(example.question), self._tokenize(example.context)))
+        labelled = [
+            Labelled(window=window, label=label, clean=None if edited else clean)
+            for window, label in zip(windows, label_windows(example, windows), strict=True)
+        ]
+        labelled.sort(key=lambda one: (one.label == (0, 0), random.random()))
+        return labelled[:_WINDOWS_PER_QUESTION]
+
+    def _mix(self, window: Window, squared: bool, random: Random) -> Mixed:
+        alpha = self._recipe.mix.alpha
+        chance, share = random.random(), random.betavariate(alpha, alpha)
+        question = replace_words(window.question, chance, self._stand_ins, random)
+        context = replace_words(window.context, chance, self._stand_ins, random)
+        mixed = replace(
+            window,
+            question=mix_words(window.question, question, share, random),
+            context=mix_words(window.context, context, share, random),
+        )
+        unlabelled = replace(window, question=question, context=context)
+        return Mixed(unlabelled=unlabelled, window=mixed, share=share, squared=squared)
+
+    def _find_stand_ins(self, unit: Any) -> list[Any]:
+        word = self._tokenizer.word_of(unit)
+        if not word or not self._neighbours:
+            return []
+        units = (self._tokenizer.unit_of(match_case(other, word)) for other in self._neighbours.of(word))
+        return [other for other in units if other is not None]

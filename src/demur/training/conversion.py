@@ -1,0 +1,36 @@
+"""Turning a Hugging Face QA checkpoint into a reader's folder."""
+
+from pathlib import Path
+
+import msgspec
+
+from demur.errors import DemurError, warn
+from demur.files import staged
+from demur.reading.folder import write_manifest, write_trained_questions
+from demur.reading.manifest import Manifest, Precision
+from demur.training.export.writing import write_by_probes
+from demur.training.origins import from_checkpoint
+
+
+def convert(checkpoint: Path, name: str, destination: Path, precision: Precision) -> None:
+    origin = from_checkpoint(checkpoint, name)
+    if not origin.has_head:
+        raise DemurError(
+            f"{name} has no question-answering head, so it cannot answer. "
+            f"Train one with: demur train finetune --init {name} --out DIR"
+        )
+    with staged(destination) as folder:
+        written = write_by_probes(origin.model, folder, precision)
+        if written != precision:
+            warn(f"In int8, {name} answers the built-in questions differently, so it runs in fp32.")
+        write_trained_questions(folder, origin.questions)
+        manifest = Manifest(
+            name=name,
+            kind="pieces",
+            window=origin.model.tokenizer.settings,
+            precision=written,
+            network=msgspec.to_builtins(origin.model.settings),
+            declines=origin.declines,
+            scripts=origin.scripts,
+        )
+        write_manifest(folder, manifest)

@@ -1,0 +1,1 @@
+"""From a PyTorch network to an ONNX graph, and its weights back again."""

@@ -1,0 +1,102 @@
+"""Writing a model into a reader's folder, and restoring one from there."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import onnx
+import torch
+from onnx import GraphProto
+
+from demur.data.example import Example
+from demur.errors import DemurError, first_line
+from demur.metrics import Metrics, judge_all, summarise
+from demur.networks.encoder import Encoder
+from demur.networks.settings import NetworkSettings
+from demur.reading.folder import NETWORK, open_tokenizer
+from demur.reading.manifest import Manifest, Precision
+from demur.reading.readings import Passage, Query
+from demur.reading.runtime import Session
+from demur.reading.scanner import Scanner
+from demur.reading.windows import Window
+from demur.training.export.fused import fused_graph
+from demur.training.export.probes import PROBES
+from demur.training.export.traced import traced_graph, unpacked
+from demur.training.export.weights import in_int8, serialised, stored_weights
+from demur.training.models import Model
+
+MOST_F1_LOST_TO_INT8 = 0.3
+_LOGIT_TOLERANCE = 0.02
+_MOST_PROBABILITY_MOVED = 0.15
+"""By int8, on average over the built-in questions. Rounding moves a few hundredths; saturation, far more."""
+
+
+def _probe_windows(model: Model) -> list[Window]:
+    tokenizer = model.tokenizer
+    return [next(tokenizer.windows(tokenizer.units(question), tokenizer.tokenize(text))) for question, text in PROBES]
+
+
+@torch.no_grad()
+def export_graph(model: Model) -> GraphProto:
+    """In fp32, and checked against PyTorch at lengths that it was not traced with."""
+    network, (sample, *others) = model.network.eval(), _probe_windows(model)
+    try:
+        graph = fused_graph(network) if isinstance(network, Encoder) else traced_graph(network, model.inputs([sample], 1))
+        scanner = Scanner(model.tokenizer, Session(serialised(graph)))
+        for window in (others[0], others[-1]):
+            expected = network(model.inputs([window], 1))[0].cpu().numpy()
+            if not np.allclose(scanner.logits(window), expected, rtol=_LOGIT_TOLERANCE, atol=_LOGIT_TOLERANCE):
+                raise RuntimeError("its exported logits differ from PyTorch's")
+    except Exception as error:  # Exporters and ONNX Runtime raise many kinds, with no shared base.
+        raise DemurError(f"The network cannot be exported to ONNX ({first_line(error)}). Choose another.") from error
+    return graph
+
+
+def write_by_probes(model: Model, folder: Path, precision: Precision) -> Precision:
+    """Writes the network in `precision`, or in fp32 if int8 changes the answers to the built-in questions."""
+    graph = export_graph(model)
+    content = serialised(graph)
+    if precision == "int8":
+        small, windows = serialised(in_int8(graph)), _probe_windows(model)
+        exact, rounded = (_probabilities(Scanner(model.tokenizer, Session(one)), windows) for one in (content, small))
+        moved = float((exact - rounded).abs().sum()) / 2 / (2 * len(windows))
+        content, precision = (small, "int8") if moved <= _MOST_PROBABILITY_MOVED else (content, "fp32")
+    _write(model, folder, content)
+    return precision
+
+
+def _probabilities(scanner: Scanner, windows: list[Window]) -> torch.Tensor:
+    return torch.cat([torch.from_numpy(scanner.logits(window)).softmax(-1) for window in windows], dim=1)
+
+
+def write_by_scores(model: Model, folder: Path, dev: Sequence[Example], max_words: int) -> tuple[Precision, Metrics]:
+    """Writes the network in int8 unless that costs too much F1 on `dev`. Returns the scores of what was written."""
+    graph = export_graph(model)
+    contents: dict[Precision, bytes] = {"fp32": serialised(graph), "int8": serialised(in_int8(graph))}
+    scores = {}
+    for precision, content in contents.items():
+        queries = (Query(example.question, [Passage(text=example.context)]) for example in dev)
+        readings = Scanner(model.tokenizer, Session(content)).read(queries, max_words, 1)
+        scores[precision] = summarise(judge_all(dev, [reading.prediction for reading in readings]))
+    lost = (scores["fp32"]["f1"] or 0) - (scores["int8"]["f1"] or 0)
+    precision = "int8" if lost <= MOST_F1_LOST_TO_INT8 else "fp32"
+    _write(model, folder, contents[precision])
+    return precision, scores[precision] | {"f1_in_fp32": scores["fp32"]["f1"]}
+
+
+def _write(model: Model, folder: Path, network: bytes) -> None:
+    folder.mkdir()
+    (folder / NETWORK).write_bytes(network)
+    model.tokenizer.save(folder)
+
+
+def restore_model(folder: Path, manifest: Manifest, encoder_dropout: float = 0) -> Model:
+    """From the same weights that the reader runs on."""
+    settings: NetworkSettings = msgspec.convert(manifest.network, NetworkSettings)
+    model = Model.build(settings, open_tokenizer(folder, manifest), encoder_dropout)
+    stored = stored_weights(onnx.load(folder / NETWORK, load_external_data=False))
+    weights = unpacked({name: torch.from_numpy(array) for name, array in stored.items()})
+    # A graph leaves out what transformers' classes hold but never use.
+    model.network.load_state_dict(weights, strict=manifest.network["kind"] != "transformers")
+    return model

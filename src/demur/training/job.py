@@ -1,0 +1,64 @@
+"""What a run trains, on which questions and into which folder. Planning one needs no PyTorch."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from demur.data import downloads
+from demur.data.example import Example, digest, split_by_paragraph
+from demur.data.labelled.loading import read_labelled, trainable
+from demur.errors import DemurError, count_of, warn
+from demur.reading.folder import MANIFEST, question_mark
+from demur.files import require_free_folder
+from demur.training.recipes import Recipe
+
+_MOST_HELD_OUT = 6000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    name: str
+    recipe: Recipe
+    train: list[Example]
+    dev: list[Example]
+    train_name: str
+    held_out: bool
+    """Whether `dev` was taken out of the training file, and so must be written down."""
+    out: Path
+
+    def beside(self, suffix: str) -> Path:
+        return self.out.resolve().with_name(self.out.resolve().name + suffix)
+
+    def fingerprint(self) -> str:
+        """Settings at their defaults are left out, so that a release can add one and still resume old runs."""
+        defaults = msgspec.to_builtins(Recipe(epochs=1)) | {"epochs": None}
+        settings = {key: value for key, value in msgspec.to_builtins(self.recipe).items() if value != defaults[key]}
+        if network := self.recipe.network:
+            plain = msgspec.to_builtins(type(network)()) | {"kind": None}
+            settings["network"] = {key: value for key, value in settings["network"].items() if value != plain[key]}
+        total = hashlib.sha256(msgspec.json.encode([settings, len(self.train)], order="sorted"))
+        for example in (*self.train, *self.dev):
+            total.update(digest(example.question, example.context, *(f"{gold.start} {gold.text}" for gold in example.answers)))
+        return total.hexdigest()[:32]
+
+
+def plan_job(name: str, recipe: Recipe, out: Path, train_file: Path | None, dev_file: Path | None) -> Job:
+    if not (out / MANIFEST).is_file():
+        require_free_folder(out)
+    if not recipe.init and not (recipe.network and recipe.vectors):
+        raise DemurError(f"The recipe {name} needs a model to start from. Name a reader or a checkpoint with --init.")
+    if train_file is None:
+        train_file, dev_file = downloads.squad_file("train"), dev_file or downloads.squad_file("dev")
+    train = trainable(read_labelled(train_file))
+    if dev_file:
+        dev = read_labelled(dev_file).examples
+        marks = set(map(question_mark, train))
+        if shared := sum(question_mark(example) in marks for example in dev):
+            warn(f"{dev_file} shares {count_of(shared, 'question')} with {train_file}, so its scores will flatter.")
+    else:
+        dev, train = split_by_paragraph(train, min(round(recipe.held_out * len(train)), _MOST_HELD_OUT), recipe.seed)
+        if not dev:
+            raise DemurError(f"{train_file} has one paragraph, so none can be held out. Add more, or name a --dev file.")
+    return Job(name=name, recipe=recipe, train=train, dev=dev, train_name=train_file.name, held_out=not dev_file, out=out)

@@ -1,0 +1,104 @@
+"""Making the model that a recipe starts from, and refusing a recipe that cannot work."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+import torch
+from torch import nn
+
+from demur.augment.neighbours import Neighbours
+from demur.data.example import Example
+from demur.data.vector_sources import open_vectors
+from demur.data.vectors import WordVectors
+from demur.errors import DemurError
+from demur.networks.encoder import Encoder
+from demur.networks.settings import EncoderSettings, ForeignSettings
+from demur.reading.folder import SHIPPED
+from demur.reading.tokenizing import WordTokenizer
+from demur.reading.windows import WindowSettings
+from demur.text.words import vocabulary_of
+from demur.training.models import Model
+from demur.training.origins import Origin, open_origin
+from demur.training.pruning import prune
+from demur.training.recipes import Recipe
+
+_WINDOW_LIMIT = 4096
+
+
+def starting_point(recipe: Recipe, examples: Sequence[Example]) -> Origin:
+    torch.manual_seed(recipe.seed)
+    if recipe.init:
+        origin = open_origin(recipe.init, recipe.encoder_dropout)
+        _require_same_network(recipe, origin.model)
+    else:
+        assert recipe.network
+        origin = Origin(model=Model.build(recipe.network, WordTokenizer(_vectors(recipe, examples), WindowSettings())))
+    _set_window(recipe, origin.model)
+    if recipe.prune_to:
+        settings = origin.model.settings
+        if not (isinstance(settings, EncoderSettings) and origin.has_head) or recipe.teacher:
+            raise DemurError("prune_to needs a BERT-style QA model as --init, and no --teacher: that model teaches.")
+        if recipe.code_width and settings.hidden % recipe.code_width:
+            raise DemurError(f"code_width must divide the encoder's hidden size, {settings.hidden}.")
+    return origin
+
+
+def _vectors(recipe: Recipe, examples: Sequence[Example]) -> WordVectors:
+    assert recipe.vectors
+    texts = {text for example in examples for text in (example.question, example.context)}
+    return open_vectors(recipe.vectors, lambda: vocabulary_of(texts), recipe.vector_size)
+
+
+def _require_same_network(recipe: Recipe, model: Model) -> None:
+    """A recipe with a network of its own keeps it, dropout included, and takes only the weights."""
+    if recipe.network:
+        try:
+            if not isinstance(model.tokenizer, WordTokenizer):
+                raise RuntimeError
+            network = Model.build(recipe.network, model.tokenizer).network
+            network.load_state_dict(model.network.state_dict())
+        except RuntimeError as error:
+            raise DemurError(
+                f"{recipe.init} is another network than this recipe's. To train it as it is, use the recipe finetune."
+            ) from error
+        model.settings, model.network = recipe.network, network
+
+
+def _set_window(recipe: Recipe, model: Model) -> None:
+    old = model.tokenizer.settings
+    length = recipe.window or old.length
+    overlap = min(old.overlap, length // 3) if recipe.overlap is None else recipe.overlap
+    limit, question = _WINDOW_LIMIT, old.question
+    if isinstance(model.settings, EncoderSettings | ForeignSettings):
+        limit, question = model.settings.positions, max(1, min(question, length // 3))
+    if length > limit:
+        raise DemurError(f"A window of {length:,} tokens is more than this network's {limit:,} positions. Lower window.")
+    model.tokenizer.settings = WindowSettings(length=length, overlap=0, question=question)
+    if overlap >= model.tokenizer.room(question):
+        raise DemurError(f"A window of {length} tokens has no room for an overlap of {overlap}. Raise window, or lower overlap.")
+    model.tokenizer.settings = replace(model.tokenizer.settings, overlap=overlap)
+
+
+def neighbours_for(recipe: Recipe, model: Model, examples: Sequence[Example]) -> Neighbours | None:
+    if not recipe.edits and recipe.mixing == "off":
+        return None
+    if isinstance(model.tokenizer, WordTokenizer):
+        return Neighbours(model.tokenizer.vectors)
+    return Neighbours(_vectors(recipe, examples) if recipe.vectors else WordVectors.load(SHIPPED["tiny"]))
+
+
+def pruned(model: Model, recipe: Recipe, examples: Sequence[Example]) -> Model:
+    tokenizer = model.tokenizer
+    sample = Random(recipe.seed).sample(examples, min(len(examples), recipe.prune_examples))
+    windows = [next(tokenizer.windows(tokenizer.units(one.question), tokenizer.tokenize(one.context))) for one in sample]
+    return prune(model, windows, recipe.prune_to, recipe.code_width)
+
+
+def as_teacher(model: Model) -> Encoder:
+    encoder = model.network
+    assert isinstance(encoder, Encoder)
+    for module in encoder.layers.modules():
+        if model.bf16 and isinstance(module, nn.Linear):
+            module.bfloat16()  # Once, instead of in every step.
+    return encoder.eval().requires_grad_(False)

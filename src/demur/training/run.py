@@ -1,0 +1,153 @@
+"""A training run from start to reader: its folders, starting or resuming, and the export."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+from filelock import FileLock, Timeout
+
+from demur.data.example import split_by_paragraph
+from demur.data.squad import write_squad
+from demur.errors import DemurError, tell
+from demur.files import require_free_folder, staged
+from demur.reading.folder import MANIFEST, question_mark, read_manifest, write_manifest, write_trained_questions
+from demur.reading.manifest import Manifest
+from demur.reading.runtime import usable_cores
+from demur.reading.tokenizing import WordTokenizer
+from demur.text.scripts import count_scripts
+from demur.training import preparation
+from demur.training.batches import Batches
+from demur.training.checkpoint import State, read_state
+from demur.training.export.writing import write_by_scores
+from demur.training.job import Job
+from demur.training.loop import CHECKPOINT, Loop
+from demur.training.models import Model, has_bf16
+from demur.training.objective import Objective
+from demur.training.origins import Origin
+from demur.training.teacher import Teacher
+
+_SHARE_OF_A_KNOWN_SCRIPT = 0.02
+_COMPILED_KERNELS = "4096"
+"""An encoder whose layers differ in width needs more than the 1,024 that PyTorch keeps on a CPU."""
+
+
+def run_job(job: Job, teacher: Path | None) -> Manifest | None:
+    """The manifest of the reader in `job.out`; None in all but the first of several processes."""
+    fingerprint = job.fingerprint()
+    if (job.out / MANIFEST).is_file() and (done := read_manifest(job.out)).trained_on.get("fingerprint") == fingerprint:
+        tell(f"{job.out} is this run's finished reader already.")
+        return done
+    require_free_folder(job.out)
+    folder = job.beside(".run")
+    state = read_state(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else None
+    if state and state.fingerprint != fingerprint:
+        raise DemurError(f"{folder} holds a run with other settings or data. Choose another --out, or remove that folder.")
+
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", _COMPILED_KERNELS)
+    # Layer dropout leaves some weights out of a step.
+    exchange = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)
+    accelerator = Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[exchange])
+    torch.set_num_threads(max(1, usable_cores() // accelerator.num_processes))
+    origin = preparation.starting_point(job.recipe, job.train + job.dev)
+    with _claimed(job, folder, accelerator, resuming=state is not None):
+        model, state = _fit(job, origin, teacher, accelerator, state)
+        accelerator.end_training()
+        return _write_reader(job, origin, model, state) if accelerator.is_main_process else None
+
+
+@contextmanager
+def _claimed(job: Job, folder: Path, accelerator: Accelerator, resuming: bool) -> Iterator[None]:
+    accelerator.wait_for_everyone()
+    if not accelerator.is_main_process:
+        yield
+        return
+    lock = FileLock(folder / "lock", timeout=0)
+    if not resuming and folder.exists() and (folder.is_file() or any("lock" not in one.name and not one.match(".*.tmp") for one in folder.iterdir())):
+        raise DemurError(f"{folder} holds other work, and this run needs it for checkpoints. Choose another --out.")
+    if job.held_out:
+        write_squad(job.beside(".held-out.json"), job.dev, overwrite=False)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise DemurError(f"Another process is training in {folder}. Wait for it, or choose another --out.") from error
+    except OSError as error:
+        raise DemurError(f"{folder} cannot be written: {error.strerror}. Choose another --out.") from error
+    try:
+        for leftover in folder.glob(".*.tmp"):
+            leftover.unlink()
+        yield
+    finally:
+        lock.release()
+
+
+def _fit(job: Job, origin: Origin, teacher: Path | None, accelerator: Accelerator, state: State | None) -> tuple[Model, State]:
+    recipe, folder, model, unpruned = job.recipe, job.beside(".run"), origin.model, None
+    model.network.to(accelerator.device)
+    model.bf16 = recipe.precision == "auto" and has_bf16(accelerator.device)
+    if recipe.prune_to:
+        whole = model
+        if state:
+            model = Model.build(state.network, whole.tokenizer, recipe.encoder_dropout)
+            model.network.to(accelerator.device)
+            model.bf16 = whole.bf16
+        else:
+            tell("Pruning the encoder. This takes a few minutes.")
+            model = preparation.pruned(whole, recipe, job.train)
+        unpruned = preparation.as_teacher(whole)
+    if accelerator.is_main_process:
+        verb = f"Resuming after {state.examples:,} examples:" if state else "Training"
+        size = sum(parameter.numel() for parameter in model.network.parameters())
+        place = f"{accelerator.device.type} in {'bf16' if model.bf16 else 'fp32'}"
+        tell(f"{verb} {job.name}, {size:,} parameters, {len(job.train):,} questions, on {place}. Curves: {folder}")
+
+    state = state or State(fingerprint=job.fingerprint(), network=model.settings)
+    objective = Objective(model, recipe, Teacher(teacher) if teacher else None, unpruned)
+    batches = Batches(job.train, model.tokenizer, recipe, preparation.neighbours_for(recipe, model, job.train))
+    many = len(job.dev) > recipe.validation_questions
+    dev = (many and split_by_paragraph(job.dev, recipe.validation_questions, recipe.seed)[0]) or job.dev
+    loop = Loop(accelerator, model, objective, recipe, state, folder)
+    model.network.load_state_dict(loop.run(batches, len(job.train), dev, recipe.max_answer_words or origin.max_answer_words))
+    return model, state
+
+
+def _write_reader(job: Job, origin: Origin, model: Model, state: State) -> Manifest:
+    recipe, max_words = job.recipe, job.recipe.max_answer_words or origin.max_answer_words
+    tell(f"Exporting the checkpoint from after {state.best_examples:,} examples, and scoring it in fp32 and int8.")
+    model.network.cpu()
+    scripts: Counter[str] = sum(map(count_scripts, {one.context for one in job.train[:: len(job.train) // 500 + 1]}), Counter())
+    seen = {script for script, count in scripts.items() if count >= _SHARE_OF_A_KNOWN_SCRIPT * scripts.total()}
+    learns_to_decline = recipe.edits or not all(example.answerable for example in job.train)
+    # A path tells nobody else anything, and may tell too much.
+    sources = {key: Path(value).name for key in ("vectors", "init", "teacher") if (value := getattr(recipe, key)) and Path(value).exists()}
+    with staged(job.out) as folder:
+        precision, scores = write_by_scores(model, folder, job.dev, max_words)
+        write_trained_questions(folder, origin.questions | set(map(question_mark, job.train)))
+        manifest = Manifest(
+            name=job.name,
+            kind="words" if isinstance(model.tokenizer, WordTokenizer) else "pieces",
+            window=model.tokenizer.settings,
+            max_answer_words=max_words,
+            precision=precision,
+            network=msgspec.to_builtins(model.settings),
+            declines=learns_to_decline or origin.declines,
+            scripts=sorted(seen.union(origin.scripts)),
+            recipe=msgspec.to_builtins(recipe) | sources,
+            trained_on={
+                "data": job.train_name,
+                "questions": len(job.train),
+                "examples_seen": state.best_examples,
+                "examples_in_run": state.examples,
+                "seconds": round(state.seconds),
+                "parameters": sum(parameter.numel() for parameter in model.network.parameters()),
+                "fingerprint": state.fingerprint,
+            },
+            scores=scores,
+            curves={"training": state.training_curve, "validation": state.validation_curve},
+        )
+        write_manifest(folder, manifest)
+    return manifest

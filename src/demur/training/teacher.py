@@ -1,0 +1,98 @@
+"""A teacher's targets. They travel as character offsets, so that its tokenizer need not be the student's."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from demur.data.example import Example, digest
+from demur.data.vectors import Floats
+from demur.errors import DemurError, first_line
+from demur.files import cache_folder
+from demur.networks.layers import MASKED
+from demur.reading.folder import MANIFEST, NETWORK, open_tokenizer, read_manifest
+from demur.reading.readings import Passage, Query
+from demur.reading.runtime import Session
+from demur.reading.scanner import Scanner
+from demur.reading.windows import Window
+from demur.training.batches import Labelled
+
+_KEPT = 48
+"""Starts, and ends, kept for each window. The rest have next to no probability."""
+_TARGET = np.dtype([("edge", np.int8), ("offset", np.int32), ("odds", np.float32)])
+"""A start (0) or an end (1), the first or last character of its token, and its log odds against no answer."""
+
+Targets = NDArray[np.void]
+
+
+def _scanners(folder: Path) -> list[Scanner]:
+    manifest = read_manifest(folder)
+    members = [scanner for member in manifest.members for scanner in _scanners(folder / member.folder)]
+    return members or [Scanner(open_tokenizer(folder, manifest), Session(folder / NETWORK))]
+
+
+def _targets(window: Window, logits: Floats) -> Targets:
+    odds, tokens = logits[:, 1:] - logits[:, :1], window.tokens
+    offsets = tokens.starts[window.stretch], tokens.ends[window.stretch] - 1
+    best = np.argsort(-odds, axis=1)[:, :_KEPT]
+    return np.array([(edge, offsets[edge][unit], odds[edge, unit]) for edge in (0, 1) for unit in best[edge]], _TARGET)
+
+
+class Teacher:
+    """Each example is read when it is first wanted, and its targets are cached for every later epoch and run."""
+
+    def __init__(self, folder: Path) -> None:
+        self._scanners = _scanners(folder)
+        self._cache = cache_folder("teachers", f"{digest((folder / MANIFEST).read_text('utf-8')).hex()[:32]}.sqlite")
+
+    def __call__(self, windows: Sequence[Labelled], like: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits shaped as `like`, and which windows have them: an edited one has its gold label alone."""
+        known = self._targets_of({one.clean for one in windows if one.clean})
+        logits = np.full(like.shape, MASKED, np.float32)
+        logits[:, :, 0] = 0
+        for row, one in zip(logits, windows, strict=True):
+            if one.clean:
+                targets, window = known[one.clean], one.window
+                units = np.searchsorted(window.tokens.ends, targets["offset"], side="right") - window.first
+                inside = (units >= 0) & (units < len(window.context))
+                np.maximum.at(row, (targets["edge"][inside], units[inside] + 1), targets["odds"][inside])
+        return torch.from_numpy(logits).to(like.device), like.new_tensor([one.clean is not None for one in windows])
+
+    def _targets_of(self, examples: set[Example]) -> dict[Example, Targets]:
+        keys = {example: digest(example.question, example.context) for example in examples}
+        try:
+            self._cache.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self._cache, timeout=600)) as database, database:
+                database.execute("CREATE TABLE IF NOT EXISTS targets (key BLOB PRIMARY KEY, content BLOB)")
+                query = "SELECT content FROM targets WHERE key = ?"
+                rows = {example: database.execute(query, [key]).fetchone() for example, key in keys.items()}
+                fresh = self._read([example for example, row in rows.items() if not row])
+                entries = [(keys[example], targets.tobytes()) for example, targets in fresh.items()]
+                database.executemany("INSERT OR IGNORE INTO targets VALUES (?, ?)", entries)
+        except (OSError, sqlite3.Error) as error:
+            raise DemurError(f"{self._cache} cannot be used ({first_line(error)}). Remove it, or set DEMUR_CACHE.") from error
+        return fresh | {example: np.frombuffer(row[0], _TARGET) for example, row in rows.items() if row}
+
+    def _read(self, examples: list[Example]) -> dict[Example, Targets]:
+        queries = [Query(example.question, [Passage(text=example.context)]) for example in examples]
+        by_member = [
+            [np.concatenate([targets for _, targets in found]) for _, found in scanner.scan(queries, _targets)]
+            for scanner in self._scanners
+        ]
+        return {example: _pooled(found) for example, *found in zip(examples, *by_member, strict=True)}
+
+
+def _pooled(members: list[Targets]) -> Targets:
+    """The mean of the members' log odds. An offset that one member did not keep counts as its least likely."""
+    tables: list[dict[tuple[int, int], float]] = [
+        {(edge, offset): odds for edge, offset, odds in np.sort(targets, order="odds").tolist()} for targets in members
+    ]
+    floors = [min(table.values(), default=0.0) for table in tables]
+    places = sorted(set().union(*tables))
+    odds = np.mean([[table.get(place, floor) for place in places] for table, floor in zip(tables, floors, strict=True)], 0)
+    return np.array([(*place, value) for place, value in zip(places, odds, strict=True)], _TARGET)
