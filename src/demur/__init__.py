@@ -1,1 +1,35 @@
-"""demur"""
+"""Extractive question answering that would rather give no answer than a false one."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from demur.errors import DemurError, DemurWarning
+
+if TYPE_CHECKING:
+    from demur.loading import load
+    from demur.pipelines import pipeline
+    from demur.reading.answers import Answer
+    from demur.reading.documents import Documents
+    from demur.reading.reader import Reader
+
+__version__ = "0.1.0"
+__all__ = ["Answer", "DemurError", "DemurWarning", "Documents", "Reader", "load", "pipeline"]
+
+# Imported on first use, so that `demur --help` loads no runtime.
+_HOMES = {
+    "Answer": "reading.answers",
+    "Documents": "reading.documents",
+    "Reader": "reading.reader",
+    "load": "loading",
+    "pipeline": "pipelines",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'demur' has no attribute {name!r}")
+    return getattr(import_module(f"demur.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

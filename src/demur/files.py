@@ -49,14 +49,18 @@ def read_bytes(path: Path, limit: int) -> bytes:
                 content = file.read(limit + 1)
             if len(content) <= limit:
                 return content
-    raise DemurError(f"{path} is over the limit of {limit // MEGABYTE:,} MB. Split it into smaller files.")
+    raise too_large(path, limit)
+
+
+def too_large(name: object, limit: int) -> DemurError:
+    return DemurError(f"{name} is over the limit of {limit // MEGABYTE:,} MB. Split it into smaller files.")
 
 
 def require_small_unpacked(content: bytes, name: object, limit: int) -> None:
     """For formats that are zip archives. One that is damaged is left for its own reader to report."""
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > limit:
-            raise DemurError(f"{name} unpacks to over the limit of {limit // MEGABYTE:,} MB. Split it into smaller files.")
+            raise too_large(f"{name}, unpacked,", limit)
 
 
 def decode(content: bytes, name: object) -> str:

@@ -2,32 +2,31 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
 
 from demur.data.example import digest
 from demur.data.hub import fetch_checkpoint
 from demur.errors import DemurError, needs_extra, tell, warn
 from demur.files import cache_folder, write_text
-from demur.reading.folder import DEFAULT, SHIPPED, find_reader
+from demur.reading.folder import DEFAULT, SHIPPED, checksum, find_reader
 from demur.reading.manifest import FORMAT, Precision
-
-if TYPE_CHECKING:
-    from demur.reading.reader import Reader
+from demur.reading.reader import Reader
 
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*(@[\w./-]+)?")
 
 
-def load(model: str | Path | None = None, *, precision: Literal["int8", "fp32"] | None = None) -> "Reader":
+def load(model: str | Path | None = None, *, precision: Literal["int8", "fp32"] | None = None) -> Reader:
     """Opens `"small"` (the default), `"tiny"`, a reader's folder, or a QA checkpoint by Hub name or folder.
 
     `precision` is for checkpoints, which run in int8 unless it is `"fp32"`. A reader keeps its own.
     """
-    from demur.reading.reader import Reader
-
     reader = Reader(reader_folder(DEFAULT if model is None else model, precision))
     manifest = reader._manifest
     if precision == "fp32" and manifest.precision != precision:
-        raise DemurError(f"{model or DEFAULT} is a reader stored in int8. Leave out the precision, or name a checkpoint.")
+        raise DemurError(
+            f"{model or DEFAULT} is a reader stored in int8. Leave out the precision, or name a checkpoint."
+        )
     if manifest.declines is False:
         warn(f"{model} was trained without unanswerable questions, so it never learned to decline.")
     return reader
@@ -42,7 +41,9 @@ def reader_folder(model: str | Path, precision: Precision | None = None) -> Path
         return folder
     path = Path(model).expanduser()
     if model and (path / "config.json").is_file():
-        files = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in path.iterdir() if file.is_file())
+        files = sorted(
+            (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in path.iterdir() if file.is_file()
+        )
         return _converted(str(path.resolve()), digest(repr(files)).hex()[:16], precision or "int8")
     if isinstance(model, Path) or path.exists() or not _HUB_NAME.fullmatch(model):
         raise DemurError(
@@ -50,6 +51,16 @@ def reader_folder(model: str | Path, precision: Precision | None = None) -> Path
             f"Name such a folder, a model on the Hugging Face Hub, or one of: {', '.join(SHIPPED)}."
         )
     return _from_hub(model, precision or "int8")
+
+
+def folder_of_live_model(model: Any, tokenizer: Any, precision: Precision) -> Path:
+    """For a transformers model in memory. It may have been trained since it was loaded, so its weights name it."""
+    with needs_extra("train", "Converting a model"):
+        from demur.training.conversion import save_checkpoint
+    with TemporaryDirectory() as saved:
+        save_checkpoint(model, tokenizer, saved)
+        revision = digest(*map(checksum, sorted(Path(saved).iterdir()))).hex()[:16]
+        return _converted(model.name_or_path or "model", revision, precision, Path(saved))
 
 
 def _home(name: str, precision: Precision) -> Path:
@@ -62,14 +73,14 @@ def _from_hub(name: str, precision: Precision) -> Path:
     if pointer.is_file() and (folder := pointer.with_name(pointer.read_text())).is_dir():
         return folder
     with needs_extra("train", f"{name} is no reader on this machine. Converting a Hub checkpoint"):
-        import torch  # noqa: F401  Fails before anything is downloaded.
-    revision = fetch_checkpoint(name).name
-    folder = _converted(name, revision, precision)
-    write_text(pointer, revision)
+        import demur.training.conversion  # noqa: F401  Fails before anything is downloaded.
+    checkpoint = fetch_checkpoint(name)
+    folder = _converted(name, checkpoint.name, precision, checkpoint)
+    write_text(pointer, checkpoint.name)
     return folder
 
 
-def _converted(name: str, revision: str, precision: Precision) -> Path:
+def _converted(name: str, revision: str, precision: Precision, checkpoint: Path | None = None) -> Path:
     folder = _home(name, precision) / revision
     if not folder.exists():
         with needs_extra("train", f"Converting {name}"):
@@ -77,7 +88,7 @@ def _converted(name: str, revision: str, precision: Precision) -> Path:
 
             tell(f"Converting {name} into {folder}. This happens once.")
             try:
-                convert(fetch_checkpoint(name), name, folder, precision)
+                convert(checkpoint or fetch_checkpoint(name), name, folder, precision)
             except DemurError:
                 if not folder.exists():  # Otherwise another process finished the same conversion first.
                     raise

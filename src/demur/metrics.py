@@ -82,7 +82,24 @@ def shares(outcome: Outcome) -> dict[str, tuple[float, bool]]:
     }
 
 
+LABELS = {
+    "exact": "EM",
+    "f1": "F1",
+    "HasAns_exact": "EM, answerable",
+    "HasAns_f1": "F1, answerable",
+    "NoAns_exact": "EM, unanswerable",
+    "avna": "AvNA",
+    "exact_tp": "EM(TP)",
+    "f1_tp": "F1(TP)",
+    "fpr": "FPR",
+    "error_rate": "error rate",
+    "yield": "yield",
+}
 METRIC_NAMES = tuple(shares(Outcome(False, False, 0, 0)))
+
+
+def shown(name: str, value: float | None) -> str:
+    return "undefined" if value is None else f"{value:.{3 if name in ('fpr', 'error_rate', 'yield') else 2}f}"
 
 
 def summarise(outcomes: Sequence[Outcome]) -> Metrics:

@@ -70,7 +70,9 @@ def remove(example: Example, random: Random, paragraphs: Sequence[str]) -> Examp
     context = example.context
     sentences = whole_sentences(example)
     holding = [
-        (start, end) for start, end in sentences if any(start < gold.end and gold.start < end for gold in example.answers)
+        (start, end)
+        for start, end in sentences
+        if any(start < gold.end and gold.start < end for gold in example.answers)
     ]
     if not holding or len(holding) == len(sentences):
         return None

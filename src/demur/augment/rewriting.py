@@ -35,7 +35,9 @@ def rewrite(example: Example, splices: Sequence[Splice]) -> Example:
     context = spliced(example.context, splices)
 
     def moved(offset: int) -> int:
-        return offset + sum(len(splice.text) - (splice.end - splice.start) for splice in splices if splice.end <= offset)
+        return offset + sum(
+            len(splice.text) - (splice.end - splice.start) for splice in splices if splice.end <= offset
+        )
 
     answers = tuple(Gold(context[moved(gold.start) : moved(gold.end)], moved(gold.start)) for gold in example.answers)
     return replace(example, context=context, answers=answers)

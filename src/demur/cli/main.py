@@ -3,10 +3,12 @@
 import io
 import sys
 import warnings
+from typing import Annotated
 
 import typer
 
-from demur.cli import train
+from demur import __version__
+from demur.cli import ask, augment, calibrate, check, ensemble, evaluate, predict, serve, train
 from demur.cli.terminal import route_messages, say
 from demur.errors import DemurError
 
@@ -18,8 +20,24 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+for command in (ask.ask, predict.predict, evaluate.evaluate, calibrate.calibrate, check.check, augment.augment):
+    app.command()(command)
 app.command(epilog=train.RECIPE_LIST)(train.train)
-app.command("x")(train.train)
+app.command()(ensemble.ensemble)
+app.command()(serve.serve)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"demur {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 def main(arguments: list[str] | None = None) -> None:

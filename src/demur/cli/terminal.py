@@ -20,6 +20,10 @@ def visible(text: str) -> str:
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
+def one_line(text: str) -> str:
+    return visible(re.sub(r"\s+", " ", text))
+
+
 def say(message: str) -> None:
     print(visible(message), file=sys.stderr, flush=True)
 
@@ -34,19 +38,19 @@ def show_json(value: object) -> None:
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Never wrapped or cut, so that it reads the same in a pipe."""
-    lines = [[visible(cell) for cell in row] for row in (header, *rows)]
+    lines = [[one_line(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for first, *others in lines:
         print("  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])]).rstrip())
 
 
-def with_progress(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
+def with_progress(items: Iterable[Item], total: int) -> Iterator[Item]:
     if not sys.stderr.isatty():
         return iter(items)
     from rich.console import Console
     from rich.progress import track
 
-    return iter(track(items, label, total, console=Console(stderr=True), transient=True))
+    return iter(track(items, "", total, console=Console(stderr=True), transient=True))
 
 
 class _News(logging.Handler):

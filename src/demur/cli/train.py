@@ -16,7 +16,9 @@ def train(
     train: Annotated[Path | None, Option(metavar="DATA", help="Labelled questions. Default: SQuAD 2.0.")] = None,
     dev: Annotated[Path | None, Option(metavar="DATA", help="For validation. Default: a share of --train.")] = None,
     vectors: Annotated[str | None, Option(metavar="V", help="A vectors file, a GloVe name or a Hub encoder.")] = None,
-    init: Annotated[str | None, Option(metavar="M", help="A reader, a QA checkpoint or an encoder to start from.")] = None,
+    init: Annotated[
+        str | None, Option(metavar="M", help="A reader, a QA checkpoint or an encoder to start from.")
+    ] = None,
     teacher: Annotated[str | None, Option(metavar="M", help="A reader or a QA checkpoint to distil from.")] = None,
     settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Changes a setting.")] = None,
 ) -> None:
@@ -32,7 +34,9 @@ def train(
         manifest = run_job(job, reader_folder(chosen.teacher) if chosen.teacher else None)
     if manifest:
         scores = manifest.scores
-        show(f"{out}: F1 {scores['f1']:.2f}, EM {scores['exact']:.2f} on {scores['total']:,} questions, in {manifest.precision}")
+        show(
+            f"{out}: F1 {scores['f1']:.2f}, EM {scores['exact']:.2f} on {scores['total']:,} questions, in {manifest.precision}"
+        )
         data = job.beside(".held-out.json") if job.held_out else dev or "DATA"
         say(f"To choose an error rate for it: demur calibrate {data} --model {out} --out DIR")
 

@@ -15,7 +15,7 @@ class Download:
 
 
 _SQUAD_SITE = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
-_GLOVE_SITE = "https://huggingface.co/stanfordnlp/glove/resolve/main"
+_GLOVE_SITE = "https://nlp.stanford.edu/data"
 
 SQUAD = {
     "train": Download(f"{_SQUAD_SITE}/train-v2.0.json", "md5:62108c273c268d70893182d5cf8df740"),

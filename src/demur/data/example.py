@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from demur.text.words import split_words
+
 
 @dataclass(frozen=True, slots=True)
 class Gold:
@@ -39,6 +41,13 @@ class Example:
 
 def digest(*texts: str) -> bytes:
     return hashlib.sha256("\0".join(texts).encode(errors="surrogatepass")).digest()
+
+
+def vocabulary(examples: Sequence[Example]) -> set[str]:
+    """Every word, as typed and in lower case."""
+    texts = {text for example in examples for text in (example.question, example.context)}
+    words = {word for text in texts for word in split_words(text)}
+    return words | {word.lower() for word in words}
 
 
 def paragraph_groups(examples: Sequence[Example]) -> list[list[int]]:

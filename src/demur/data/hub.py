@@ -1,5 +1,7 @@
 """Checkpoints, by folder or by name on the Hugging Face Hub."""
 
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from demur.errors import DemurError, first_line
@@ -38,10 +40,12 @@ def fetch_checkpoint(name: str) -> Path:
 
 def _download(name: str) -> Path:
     from huggingface_hub import errors, snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
 
     repository, _, revision = name.partition("@")
     try:
-        return Path(snapshot_download(repository, revision=revision or None, allow_patterns=_FILES))
+        with nullcontext() if sys.stderr.isatty() else disable_progress_bars():
+            return Path(snapshot_download(repository, revision=revision or None, allow_patterns=_FILES))
     except (errors.HFValidationError, errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
         raise DemurError(
             f"{name} is neither on this disk nor on the Hugging Face Hub. Check the name; "

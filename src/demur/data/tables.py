@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from demur.errors import DemurError, first_line, warn
-from demur.files import MEGABYTE, decode, require_small_unpacked
+from demur.files import MEGABYTE, decode, require_small_unpacked, too_large
 
 LIMIT = 1000 * MEGABYTE
 DELIMITED = (".csv", ".tsv", ".tab")
@@ -77,7 +77,10 @@ def delimited_rows(content: bytes, path: Path, score: HeaderScore) -> list[Row]:
 
     def fit(delimiter: str) -> tuple[int, int]:
         lines = text[:100_000].splitlines()[:_HEADER_WITHIN]
-        return max(((score(cells), len(cells)) for line in lines for cells in csv.reader([line], delimiter=delimiter)), default=(0, 0))
+        return max(
+            ((score(cells), len(cells)) for line in lines for cells in csv.reader([line], delimiter=delimiter)),
+            default=(0, 0),
+        )
 
     # The first never occurs, so the commas in a table of one column stay text.
     delimiter = max("\x1f,;\t|", key=fit)
@@ -101,12 +104,18 @@ def workbook_rows(content: bytes, path: Path, score: HeaderScore) -> list[Row]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
     except CalamineError as error:
-        raise DemurError(f"{path} is encrypted or damaged ({first_line(error)}). Save it again without a password.") from error
+        raise DemurError(
+            f"{path} is encrypted or damaged ({first_line(error)}). Save it again without a password."
+        ) from error
     scores = {name: _header(grid, score)[1] for name, grid in sheets.items() if grid}
     wanted = [name for name, found in scores.items() if found >= min(2, max(scores.values()))]
     if others := [name for name in scores if name not in wanted]:
         warn(f"{path}: these sheets have no header that demur knows, and were not read: {', '.join(others)}.")
-    return [row for name in wanted for row in _under_header(sheets[name], path, f"sheet {name}, " * (len(sheets) > 1), score)]
+    return [
+        row
+        for name in wanted
+        for row in _under_header(sheets[name], path, f"sheet {name}, " * (len(sheets) > 1), score)
+    ]
 
 
 def parquet_rows(content: bytes, path: Path) -> list[Row]:
@@ -116,7 +125,7 @@ def parquet_rows(content: bytes, path: Path) -> list[Row]:
     try:
         file = parquet.ParquetFile(pyarrow.BufferReader(content))
         if sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups)) > LIMIT:
-            raise DemurError(f"{path} unpacks to over the limit of {LIMIT // MEGABYTE:,} MB. Split it into smaller files.")
+            raise too_large(f"{path}, unpacked,", LIMIT)
         return [(f"row {number}", row) for number, row in enumerate(file.read().to_pylist(), 1)]
     except (pyarrow.ArrowException, OSError) as error:
         raise DemurError(f"{path} is damaged, or is not Parquet ({first_line(error)}). Get a fresh copy.") from error
@@ -134,7 +143,9 @@ def _under_header(grid: Sequence[Sequence[Any]], path: Path, sheet: str, score: 
         return
     index, _ = _header(grid, score)
     names = [cell_text(cell).strip() for cell in grid[index]]
-    if twice := [name for name in names if score([name]) and list(map(column_name, names)).count(column_name(name)) > 1]:
+    if twice := [
+        name for name in names if score([name]) and list(map(column_name, names)).count(column_name(name)) > 1
+    ]:
         raise DemurError(f"{path} has two columns named {twice[0]!r}. Its columns are: {', '.join(names)}. Rename one.")
     for number, row in enumerate(grid[index + 1 :], index + 2):
         cells = [cell_text(cell) for cell in row]

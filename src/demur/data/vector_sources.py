@@ -47,7 +47,11 @@ def _parse(lines: Iterable[str], name: str, needed: Collection[str]) -> WordVect
                 raise ValueError(f"it has {len(fields) - 1} numbers" + (f", not {size}" if size else ""))
             # A few of GloVe 840B's words hold spaces.
             word = " ".join(fields[:-size])
-            if len(fields) > size + 1 and fields[-size - 1].lstrip("-").replace(".", "", 1).isdigit() and "." in fields[-size - 1]:
+            if (
+                len(fields) > size + 1
+                and fields[-size - 1].lstrip("-").replace(".", "", 1).isdigit()
+                and "." in fields[-size - 1]
+            ):
                 raise ValueError(f"it has more than {size} numbers")
             if word not in rows and (len(rows) < COMMON_WORDS or word in needed):
                 rows[word] = np.array(fields[-size:], dtype=np.float32)
@@ -75,7 +79,11 @@ def _from_encoder(name: str, size: int) -> WordVectors:
                 for key in weights.keys():  # noqa: SIM118
                     if key.endswith(("word_embeddings.weight", "tok_embeddings.weight")):
                         table = weights.get_tensor(key).astype(np.float32)
-                        return WordVectors.from_embeddings(table, Tokenizer.from_file(str(folder / "tokenizer.json")), size)
+                        return WordVectors.from_embeddings(
+                            table, Tokenizer.from_file(str(folder / "tokenizer.json")), size
+                        )
     except (SafetensorError, TypeError) as error:
-        raise DemurError(f"The weights of {name} cannot be read ({first_line(error)}). Name another encoder.") from error
+        raise DemurError(
+            f"The weights of {name} cannot be read ({first_line(error)}). Name another encoder."
+        ) from error
     raise DemurError(f"{name} has no table of word embeddings. Name a BERT-like encoder.")

@@ -17,7 +17,9 @@ class ContextQueryAttention(nn.Module):
         self.product_weight = nn.Parameter(torch.empty(size).uniform_(-bound, bound))
         self.dropout = Dropout(dropout)
 
-    def forward(self, context: Tensor, query: Tensor, context_mask: Tensor, query_mask: Tensor, maps: Maps | None) -> Tensor:
+    def forward(
+        self, context: Tensor, query: Tensor, context_mask: Tensor, query_mask: Tensor, maps: Maps | None
+    ) -> Tensor:
         """[batch, context, size], [batch, query, size] and their masks -> [batch, context, 4 * size]"""
         c, q = self.dropout(context), self.dropout(query)
         # The trilinear w . [c; q; c*q], with the weights moved onto the short side.

@@ -20,7 +20,9 @@ class GatedAttention(nn.Module):
         self.gate = nn.Linear(2 * size, 2 * size, bias=False)
         self.recurrent = Recurrent(settings.cell, 2 * size, settings.hidden, settings.dropout)
 
-    def forward(self, context: Tensor, query: Tensor, context_mask: Tensor, query_mask: Tensor, maps: Maps | None) -> Tensor:
+    def forward(
+        self, context: Tensor, query: Tensor, context_mask: Tensor, query_mask: Tensor, maps: Maps | None
+    ) -> Tensor:
         weights = self.attention(context, query, query_mask)
         if maps is not None:
             maps["context_query_attention"] = weights
@@ -82,7 +84,9 @@ class Bidaf(nn.Module):
         for depth, layer in enumerate(self.modelling):
             modelled = layer(modelled, context_mask)
             if depth == 0 and self.passage_attention and self.passage_norm:
-                modelled = modelled + self.dropout(self.passage_attention(self.passage_norm(modelled), context_mask, maps))
+                modelled = modelled + self.dropout(
+                    self.passage_attention(self.passage_norm(modelled), context_mask, maps)
+                )
         logits = torch.cat([self.start(modelled), self.end(self.end_modelling(modelled, context_mask))], dim=-1)
         output: Tensor = (logits.float() + self.from_attention(attended)).transpose(1, 2)
         return output

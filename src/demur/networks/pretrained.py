@@ -81,7 +81,9 @@ def read_pretrained(folder: Path, name: str) -> Pretrained:
         ) from error
     missing = sorted(loading["missing_keys"])
     if lacking := [key for key in missing if key.startswith(f"{model.base_model_prefix}.") and "pooler" not in key]:
-        raise DemurError(f"{name} lacks weights that its config.json calls for, such as {lacking[0]}. Get a fresh copy.")
+        raise DemurError(
+            f"{name} lacks weights that its config.json calls for, such as {lacking[0]}. Get a fresh copy."
+        )
     pieces, takes_types = _read_tokenizer(folder, name)
     config = model.config
     skipped = config.pad_token_id + 1 if config.model_type in _COUNTS_FROM_PADDING else 0

@@ -49,7 +49,9 @@ class EncoderBlock(nn.Module):
         size, branches = settings.hidden, convolutions + 2
 
         def residual(branch: nn.Module, index: int) -> Residual:
-            return Residual(branch, settings, settings.layer_dropout * (place * branches + index + 1) / (blocks * branches))
+            return Residual(
+                branch, settings, settings.layer_dropout * (place * branches + index + 1) / (blocks * branches)
+            )
 
         self.convolutions = nn.ModuleList(residual(SeparableConvolution(size, width), i) for i in range(convolutions))
         attention = SelfAttention(size, settings.heads, 0 if self.absolute else settings.max_distance)
@@ -76,7 +78,9 @@ class Qanet(nn.Module):
         self.encoder_norm = nn.LayerNorm(size)
         self.attention = ContextQueryAttention(size, settings.dropout)
         self.projection = nn.Linear(4 * size, size)
-        self.stack = nn.ModuleList(EncoderBlock(settings, 2, 5, place, settings.blocks) for place in range(settings.blocks))
+        self.stack = nn.ModuleList(
+            EncoderBlock(settings, 2, 5, place, settings.blocks) for place in range(settings.blocks)
+        )
         self.stack_norm = nn.LayerNorm(size)
         self.start, self.end = nn.Linear(2 * size, 1, bias=False), nn.Linear(2 * size, 1, bias=False)
 

@@ -46,7 +46,7 @@ def read_manifest(folder: Path) -> Manifest:
     needed = [f"{member.folder}/{MANIFEST}" for member in manifest.members] or [NETWORK]
     for name in sorted({*manifest.files, *needed}):
         inside = not Path(name).is_absolute() and ".." not in Path(name).parts
-        if not (inside and (folder / name).is_file()) or _checksum(folder / name) != manifest.files.get(name):
+        if not (inside and (folder / name).is_file()) or checksum(folder / name) != manifest.files.get(name):
             raise DemurError(f"{folder / name} is missing or damaged. {_REMEDY}")
     return manifest
 
@@ -55,7 +55,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Comes last, since it lists the other files."""
     own = [path for path in folder.iterdir() if path.is_file() and path.name not in (MANIFEST, "README.md")]
     listed = sorted([*own, *(folder / member.folder / MANIFEST for member in manifest.members)])
-    files = {path.relative_to(folder).as_posix(): _checksum(path) for path in listed}
+    files = {path.relative_to(folder).as_posix(): checksum(path) for path in listed}
     content = msgspec.json.encode(msgspec.structs.replace(manifest, files=files))
     (folder / MANIFEST).write_bytes(msgspec.json.format(content, indent=1) + b"\n")
 
@@ -70,7 +70,7 @@ def copy_reader(source: Path, destination: Path) -> None:
         shutil.copyfile(source / name, destination / name)
 
 
-def _checksum(path: Path) -> str:
+def checksum(path: Path) -> str:
     with reading(path), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

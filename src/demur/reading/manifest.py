@@ -5,13 +5,13 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from demur.metrics import Metrics
+from demur.reading.readings import Regime
 from demur.reading.windows import WindowSettings
 
 FORMAT = 1
 DEFAULT_ANSWER_WORDS = 30
 
 Precision = Literal["int8", "fp32"]
-Regime = Literal["paragraphs", "documents"]
 Curve = list[dict[str, float | None]]
 
 

@@ -1,10 +1,13 @@
 """What is put to a network, and what it finds, before any decision to answer."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal
 
 from demur.reading.decoding import Span
+
+Regime = Literal["paragraphs", "documents"]
+"""Whether a text is read whole or by retrieval. Each has its own calibration."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,6 +26,10 @@ class Query:
     question: str
     passages: Sequence[Passage]
     retrieved: bool = False
+
+    @property
+    def regime(self) -> Regime:
+        return "documents" if self.retrieved else "paragraphs"
 
     def distinct(self, spans: Iterable[Span], count: int) -> list[Span]:
         """The first `count` spans that overlap no earlier one. Passages of one page may overlap too."""
@@ -61,8 +68,3 @@ class Reading:
     @property
     def prediction(self) -> str | None:
         return self.best_text if self.answers else None
-
-
-class Finder(Protocol):
-    def read(self, queries: Iterable[Query], max_words: int, count: int) -> Iterator[Reading]:
-        """One reading for each query, in order, with up to `count` spans of up to `max_words` words."""

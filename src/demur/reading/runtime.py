@@ -58,8 +58,6 @@ class Session:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
         options.enable_mem_pattern = False  # It would keep a plan for every length.
-        # Without VNNI, the fast int8 kernels saturate. This makes such a CPU use exact ones.
-        options.add_session_config_entry("session.x64quantprecision", "1")
         try:
             source = network if isinstance(network, bytes) else str(network)
             self._session = onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])

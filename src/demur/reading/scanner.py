@@ -1,6 +1,6 @@
 """One network, run over every window of a question's passages."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, groupby
@@ -12,8 +12,9 @@ from demur.reading.decoding import Span, decode_window
 from demur.reading.readings import Query, Reading
 from demur.reading.runtime import Session, on_all_cores
 from demur.reading.tokenizing import Tokenizer
-from demur.reading.windows import Window
+from demur.reading.windows import LONGEST_WINDOW, Window
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 RELEVANCE_PRIOR = 10.0
@@ -21,37 +22,53 @@ RELEVANCE_PRIOR = 10.0
 
 
 class Scanner:
-    def __init__(self, tokenizer: Tokenizer, session: Session) -> None:
-        self.tokenizer, self.session = tokenizer, session
+    def __init__(self, tokenizer: Tokenizer, session: Session, longest_window: int = LONGEST_WINDOW) -> None:
+        self.tokenizer, self.session, self.longest_window = tokenizer, session, longest_window
+
+    def scanners(self) -> list["Scanner"]:
+        """With `choose`, this lets one network stand wherever an ensemble may."""
+        return [self]
+
+    def choose(self, answers: Sequence[str | None]) -> int:
+        return 0
 
     def logits(self, window: Window) -> Floats:
         """[2, 1 + context length]"""
         return self.session.run(self.tokenizer.arrays([window]))
 
-    def scan(
-        self, queries: Iterable[Query], digest: Callable[[Window, Floats], Result]
-    ) -> Iterator[tuple[Query, list[tuple[int, Result]]]]:
-        """Each query with, for each of its windows, the passage's number and what `digest` makes of the logits."""
-        tokenize = lru_cache(maxsize=8)(self.tokenizer.tokenize)
+    def run(
+        self,
+        items: Iterable[Item],
+        windows_of: Callable[[Item], Iterable[tuple[int, Window]]],
+        digest: Callable[[Window, Floats], Result],
+    ) -> Iterator[tuple[Item, list[tuple[int, Result]]]]:
+        """Each item with, for each of its windows, the passage's number and what `digest` makes of the logits."""
 
-        def windows() -> Iterator[tuple[int, Query, int, Window]]:
-            for number, query in enumerate(queries):
-                question, limit = self.tokenizer.units(query.question), self.tokenizer.settings.question
-                if len(question) > limit:
-                    warn(f"A question is longer than {limit} tokens, so it was cut to its first {limit}.")
-                for index, passage in enumerate(query.passages):
-                    for window in self.tokenizer.windows(question, tokenize(passage.text)):
-                        yield number, query, index, window
+        def work(task: tuple[int, Item, int, Window]) -> tuple[int, Item, int, Result]:
+            number, item, index, window = task
+            return number, item, index, digest(window, self.logits(window))
 
-        def work(task: tuple[int, Query, int, Window]) -> tuple[int, Query, int, Result]:
-            number, query, index, window = task
-            return number, query, index, digest(window, self.logits(window))
-
-        for _, group in groupby(on_all_cores(work, windows()), key=lambda done: done[0]):
+        tasks = ((number, item, *placed) for number, item in enumerate(items) for placed in windows_of(item))
+        for _, group in groupby(on_all_cores(work, tasks), key=lambda done: done[0]):
             results = list(group)
             yield results[0][1], [(index, result) for _, _, index, result in results]
 
+    def scan(
+        self, queries: Iterable[Query], digest: Callable[[Window, Floats], Result]
+    ) -> Iterator[tuple[Query, list[tuple[int, Result]]]]:
+        tokenize = lru_cache(maxsize=8)(self.tokenizer.tokenize)
+
+        def windows_of(query: Query) -> Iterator[tuple[int, Window]]:
+            question, limit = self.tokenizer.units(query.question), self.tokenizer.settings.question
+            if len(question) > limit:
+                warn(f"A question is longer than {limit} tokens, so it was cut to its first {limit}.")
+            for index, passage in enumerate(query.passages):
+                yield from ((index, window) for window in self.tokenizer.windows(question, tokenize(passage.text)))
+
+        return self.run(queries, windows_of, digest)
+
     def read(self, queries: Iterable[Query], max_words: int, count: int) -> Iterator[Reading]:
+        """One reading for each query, in order, with up to `count` spans of up to `max_words` words."""
         for query, found in self.scan(queries, lambda window, logits: decode_window(window, logits, max_words, count)):
             placed = chain.from_iterable(_placed(spans, query, index) for index, spans in found)
             spans = query.distinct(sorted(placed, key=lambda span: -span.margin), count)

@@ -3,6 +3,7 @@
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,10 @@ class Tokenizer(ABC):
 
     @abstractmethod
     def tokenize(self, text: str) -> Tokens: ...
+
+    @abstractmethod
+    def as_typed(self, text: str) -> Tokens:
+        """As transformers would tokenize it: spacing counts, and `words` are the tokenizer's own."""
 
     @abstractmethod
     def units(self, text: str) -> Units: ...
@@ -68,6 +73,10 @@ def _spaces(codes: NDArray[np.uint32]) -> NDArray[np.bool_]:
     return _IS_SPACE.take(codes, mode="clip")
 
 
+def _squeezed(text: str) -> str:
+    return " ".join(encodable(text).split())
+
+
 def _word_numbers(spaces: NDArray[np.bool_], starts: Ints) -> Ints:
     return np.searchsorted(np.flatnonzero(spaces[:-1] & ~spaces[1:]), starts)
 
@@ -100,6 +109,10 @@ class WordTokenizer(Tokenizer):
         anywhere = np.ones(len(spans), bool)
         words = _word_numbers(_spaces(_code_points(text)), starts)
         return Tokens(text, [text[start:end] for start, end in spans], starts, ends, words, anywhere, anywhere)
+
+    def as_typed(self, text: str) -> Tokens:
+        tokens = self.tokenize(text)
+        return replace(tokens, words=np.arange(len(tokens.units)))
 
     def units(self, text: str) -> Units:
         return split_words(text) or [text]
@@ -151,10 +164,13 @@ class SubwordTokenizer(Tokenizer):
         self._context_type = sample.type_ids[parts.index(1)]
 
     def tokenize(self, text: str) -> Tokens:
-        encoding = self.pieces.encode(encodable(text), add_special_tokens=False)
         codes = _code_points(text + " ")
         spaces = _spaces(codes)
+        # Each run of spaces and line breaks is read as one space, so that layout does not change an answer.
+        kept = np.flatnonzero(~spaces | np.append(False, ~spaces[:-1]))
+        encoding = self.pieces.encode(_squeezed(text), add_special_tokens=False)
         starts, ends = np.array(encoding.offsets, np.int64).reshape(-1, 2).T
+        starts, ends = kept[starts], kept[np.maximum(ends - 1, 0)] + 1
         # Some tokenizers count the space before a word into its first token.
         visible = np.append(np.flatnonzero(~spaces), len(text))
         starts = np.minimum(visible[np.searchsorted(visible, starts)], ends)
@@ -166,8 +182,14 @@ class SubwordTokenizer(Tokenizer):
         words = _word_numbers(spaces, starts)
         return Tokens(text, encoding.ids, starts, ends, words, ~inside[:-1] & ~blank, ~inside[1:] & ~blank)
 
+    def as_typed(self, text: str) -> Tokens:
+        encoding = self.pieces.encode(encodable(text), add_special_tokens=False)
+        starts, ends = np.array(encoding.offsets, np.int64).reshape(-1, 2).T
+        anywhere = np.ones(len(starts), bool)
+        return Tokens(text, encoding.ids, starts, ends, np.array(encoding.word_ids, np.int64), anywhere, anywhere)
+
     def units(self, text: str) -> Units:
-        return list(self.pieces.encode(encodable(text), add_special_tokens=False).ids)
+        return list(self.pieces.encode(_squeezed(text), add_special_tokens=False).ids)
 
     def room(self, question_length: int) -> int:
         return self.settings.length - question_length - len(self._opening + self._between + self._closing)
@@ -183,7 +205,10 @@ class SubwordTokenizer(Tokenizer):
             positions.append([null, *range(len(head), len(head) + len(window.context))])
         lengths = np.array([len(row) for row in ids])
         # Padding may not reach past the encoder's last position.
-        sequences = {name: padded(rows, step)[:, : self.settings.length] for name, rows in (("ids", ids), ("types", types))}
+        sequences = {
+            name: padded(rows, step)[:, : max(self.settings.length, lengths.max())]
+            for name, rows in (("ids", ids), ("types", types))
+        }
         return sequences | {"positions": padded(positions, step), "lengths": lengths}
 
     def word_of(self, unit: int) -> str | None:
@@ -191,7 +216,7 @@ class SubwordTokenizer(Tokenizer):
         return word if word.isalpha() and self.unit_of(word) == unit else None
 
     def unit_of(self, word: str) -> int | None:
-        units = self.units(" " + word)
+        units: list[int] = self.pieces.encode(" " + word, add_special_tokens=False).ids
         return units[0] if len(units) == 1 else None
 
     def save(self, folder: Path) -> None:

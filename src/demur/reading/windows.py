@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+LONGEST_WINDOW = 4096
+
 Ints = NDArray[np.int64]
 Units = Sequence[Any]
 """A text's words for a word network; its token ids for an encoder."""

@@ -1,1 +1,1 @@
-"""The HTML report of an evaluation."""
+"""Scores with their intervals, and the HTML report."""

@@ -1,1 +1,1 @@
-"""The HTTP routes and the page."""
+"""The HTTP server and its page."""

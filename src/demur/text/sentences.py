@@ -24,7 +24,9 @@ def trim(text: str, start: int, end: int) -> tuple[int, int]:
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Every sentence, without the space around it. A single line break ends none."""
     unwrapped = _SOFT_BREAK.sub(lambda match: " " * len(match[0]), text) if "\n" in text else text
-    cuts = sorted({0, len(text), *(found["end_index"] for found in get_sentence_boundaries("en", encodable(unwrapped)))})
+    cuts = sorted(
+        {0, len(text), *(found["end_index"] for found in get_sentence_boundaries("en", encodable(unwrapped)))}
+    )
     spans = (trim(text, start, end) for start, end in zip(cuts, cuts[1:], strict=False))
     return [(start, end) for start, end in spans if start < end]
 

@@ -1,7 +1,5 @@
 """Words and punctuation marks, with their offsets."""
 
-from collections.abc import Iterable
-
 import regex
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
@@ -39,12 +37,6 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 def split_words(text: str) -> list[str]:
     return _WORD.findall(text)
-
-
-def vocabulary_of(texts: Iterable[str]) -> set[str]:
-    """Every word, as typed and in lower case."""
-    words = {word for text in texts for word in split_words(text)}
-    return words | {word.lower() for word in words}
 
 
 def match_case(word: str, model: str) -> str:

@@ -101,7 +101,9 @@ class Batches:
     def _windows(self, clean: Example, random: Random) -> list[Labelled]:
         edited = self._editor.apply(Editor.draw(random), clean, random) if self._editor else None
         example = edited or clean
-        windows = list(self._tokenizer.windows(self._tokenizer.units(example.question), self._tokenize(example.context)))
+        windows = list(
+            self._tokenizer.windows(self._tokenizer.units(example.question), self._tokenize(example.context))
+        )
         labelled = [
             Labelled(window=window, label=label, clean=None if edited else clean)
             for window, label in zip(windows, label_windows(example, windows), strict=True)

@@ -1,6 +1,7 @@
 """Turning a Hugging Face QA checkpoint into a reader's folder."""
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -10,6 +11,18 @@ from demur.reading.folder import write_manifest, write_trained_questions
 from demur.reading.manifest import Manifest, Precision
 from demur.training.export.writing import write_by_probes
 from demur.training.origins import from_checkpoint
+
+
+def save_checkpoint(model: Any, tokenizer: Any, folder: str) -> None:
+    """Of a transformers model in memory. `tokenizer` is an object, a name, or None for the model's own."""
+    from transformers import AutoTokenizer
+
+    if not hasattr(tokenizer, "save_pretrained"):
+        if not (source := tokenizer or model.name_or_path):
+            raise DemurError("The model came without a tokenizer. Pass it as tokenizer=.")
+        tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
 
 
 def convert(checkpoint: Path, name: str, destination: Path, precision: Precision) -> None:

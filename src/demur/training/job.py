@@ -10,8 +10,8 @@ from demur.data import downloads
 from demur.data.example import Example, digest, split_by_paragraph
 from demur.data.labelled.loading import read_labelled, trainable
 from demur.errors import DemurError, count_of, warn
-from demur.reading.folder import MANIFEST, question_mark
 from demur.files import require_free_folder
+from demur.reading.folder import MANIFEST, question_mark
 from demur.training.recipes import Recipe
 
 _MOST_HELD_OUT = 6000
@@ -40,7 +40,9 @@ class Job:
             settings["network"] = {key: value for key, value in settings["network"].items() if value != plain[key]}
         total = hashlib.sha256(msgspec.json.encode([settings, len(self.train)], order="sorted"))
         for example in (*self.train, *self.dev):
-            total.update(digest(example.question, example.context, *(f"{gold.start} {gold.text}" for gold in example.answers)))
+            total.update(
+                digest(example.question, example.context, *(f"{gold.start} {gold.text}" for gold in example.answers))
+            )
         return total.hexdigest()[:32]
 
 
@@ -60,5 +62,9 @@ def plan_job(name: str, recipe: Recipe, out: Path, train_file: Path | None, dev_
     else:
         dev, train = split_by_paragraph(train, min(round(recipe.held_out * len(train)), _MOST_HELD_OUT), recipe.seed)
         if not dev:
-            raise DemurError(f"{train_file} has one paragraph, so none can be held out. Add more, or name a --dev file.")
-    return Job(name=name, recipe=recipe, train=train, dev=dev, train_name=train_file.name, held_out=not dev_file, out=out)
+            raise DemurError(
+                f"{train_file} has one paragraph, so none can be held out. Add more, or name a --dev file."
+            )
+    return Job(
+        name=name, recipe=recipe, train=train, dev=dev, train_name=train_file.name, held_out=not dev_file, out=out
+    )

@@ -82,7 +82,11 @@ class Loop:
         # Every process must see the same clock, or they would stop at different steps.
         measured = torch.stack([supervised, supervised.new_tensor(time.monotonic() - began)])
         mean_loss, seconds = accelerator.reduce(measured, "mean").tolist()
-        state.step, state.examples, state.seconds = state.step + 1, state.examples + batch.questions, state.seconds + seconds
+        state.step, state.examples, state.seconds = (
+            state.step + 1,
+            state.examples + batch.questions,
+            state.seconds + seconds,
+        )
         state.loss_sum, state.loss_steps = state.loss_sum + mean_loss, state.loss_steps + 1
 
     def _progress(self, epoch_size: int) -> float:

@@ -70,7 +70,9 @@ class Objective(nn.Module):
         targets = losses.mixed_targets(labels, guessed, shares, settings.temperature)
         logits = self._model.logits([one.window for one in mixed])
 
-        null_weight = {"semi": 1.0, "semi-w": 0.5}[self._recipe.mixing] if settings.null_weight is None else settings.null_weight
+        null_weight = (
+            {"semi": 1.0, "semi-w": 0.5}[self._recipe.mixing] if settings.null_weight is None else settings.null_weight
+        )
         ramp = min(1.0, progress / settings.ramp) if settings.ramp else 1.0
         squared = labels.new_tensor([one.squared for one in mixed])
         in_batch = sum(one.mixed.squared for one in batch.windows if one.mixed)

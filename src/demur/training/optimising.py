@@ -38,4 +38,6 @@ class Average:
         if self._decay:
             # The decay starts low, or a short run's average would be mostly its random start.
             decay = min(self._decay, (1 + step) / (10 + step))
-            torch._foreach_lerp_(list(self.model.network.parameters()), list(self._live.network.parameters()), 1 - decay)
+            torch._foreach_lerp_(
+                list(self.model.network.parameters()), list(self._live.network.parameters()), 1 - decay
+            )

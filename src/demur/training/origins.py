@@ -78,4 +78,6 @@ def _squad_declines(folder: Path, name: str) -> bool | None:
 def _scripts(pieces: tokenizers.Tokenizer) -> list[str]:
     spellings = pieces.decode_batch([[piece] for piece in range(pieces.get_vocab_size())])
     counts = Counter(script for spelling in spellings for script in count_scripts(spelling))
-    return sorted(script for script, count in counts.items() if count >= min(_TOKENS_OF_A_KNOWN_SCRIPT, counts.total() / 10))
+    return sorted(
+        script for script, count in counts.items() if count >= min(_TOKENS_OF_A_KNOWN_SCRIPT, counts.total() / 10)
+    )

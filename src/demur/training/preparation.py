@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from demur.augment.neighbours import Neighbours
-from demur.data.example import Example
+from demur.data.example import Example, vocabulary
 from demur.data.vector_sources import open_vectors
 from demur.data.vectors import WordVectors
 from demur.errors import DemurError
@@ -16,14 +16,11 @@ from demur.networks.encoder import Encoder
 from demur.networks.settings import EncoderSettings, ForeignSettings
 from demur.reading.folder import SHIPPED
 from demur.reading.tokenizing import WordTokenizer
-from demur.reading.windows import WindowSettings
-from demur.text.words import vocabulary_of
+from demur.reading.windows import LONGEST_WINDOW, WindowSettings
 from demur.training.models import Model
 from demur.training.origins import Origin, open_origin
 from demur.training.pruning import prune
 from demur.training.recipes import Recipe
-
-_WINDOW_LIMIT = 4096
 
 
 def starting_point(recipe: Recipe, examples: Sequence[Example]) -> Origin:
@@ -46,8 +43,7 @@ def starting_point(recipe: Recipe, examples: Sequence[Example]) -> Origin:
 
 def _vectors(recipe: Recipe, examples: Sequence[Example]) -> WordVectors:
     assert recipe.vectors
-    texts = {text for example in examples for text in (example.question, example.context)}
-    return open_vectors(recipe.vectors, lambda: vocabulary_of(texts), recipe.vector_size)
+    return open_vectors(recipe.vectors, lambda: vocabulary(examples), recipe.vector_size)
 
 
 def _require_same_network(recipe: Recipe, model: Model) -> None:
@@ -69,14 +65,18 @@ def _set_window(recipe: Recipe, model: Model) -> None:
     old = model.tokenizer.settings
     length = recipe.window or old.length
     overlap = min(old.overlap, length // 3) if recipe.overlap is None else recipe.overlap
-    limit, question = _WINDOW_LIMIT, old.question
+    limit, question = LONGEST_WINDOW, old.question
     if isinstance(model.settings, EncoderSettings | ForeignSettings):
         limit, question = model.settings.positions, max(1, min(question, length // 3))
     if length > limit:
-        raise DemurError(f"A window of {length:,} tokens is more than this network's {limit:,} positions. Lower window.")
+        raise DemurError(
+            f"A window of {length:,} tokens is more than this network's {limit:,} positions. Lower window."
+        )
     model.tokenizer.settings = WindowSettings(length=length, overlap=0, question=question)
     if overlap >= model.tokenizer.room(question):
-        raise DemurError(f"A window of {length} tokens has no room for an overlap of {overlap}. Raise window, or lower overlap.")
+        raise DemurError(
+            f"A window of {length} tokens has no room for an overlap of {overlap}. Raise window, or lower overlap."
+        )
     model.tokenizer.settings = replace(model.tokenizer.settings, overlap=overlap)
 
 
@@ -91,7 +91,9 @@ def neighbours_for(recipe: Recipe, model: Model, examples: Sequence[Example]) ->
 def pruned(model: Model, recipe: Recipe, examples: Sequence[Example]) -> Model:
     tokenizer = model.tokenizer
     sample = Random(recipe.seed).sample(examples, min(len(examples), recipe.prune_examples))
-    windows = [next(tokenizer.windows(tokenizer.units(one.question), tokenizer.tokenize(one.context))) for one in sample]
+    windows = [
+        next(tokenizer.windows(tokenizer.units(one.question), tokenizer.tokenize(one.context))) for one in sample
+    ]
     return prune(model, windows, recipe.prune_to, recipe.code_width)
 
 

@@ -137,7 +137,10 @@ def _allot(sublayers: list[Sublayer], keep_weights: int) -> list[Tensor]:
     """The inputs that each sublayer's output projection keeps."""
     queues = [_removals(sublayer) for sublayer in sublayers]
     kept = [torch.ones(one.outward.in_features // one.group, dtype=torch.bool) for one in sublayers]
-    while any(queues) and sum(int(mask.sum()) * one.group_weights for mask, one in zip(kept, sublayers, strict=True)) > keep_weights:
+    while (
+        any(queues)
+        and sum(int(mask.sum()) * one.group_weights for mask, one in zip(kept, sublayers, strict=True)) > keep_weights
+    ):
         cheapest = min((index for index, queue in enumerate(queues) if queue), key=lambda index: queues[index][0][0])
         kept[cheapest][queues[cheapest].pop(0)[1].cpu()] = False
     return [_columns(mask.nonzero()[:, 0], one.group) for mask, one in zip(kept, sublayers, strict=True)]

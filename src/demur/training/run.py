@@ -46,7 +46,9 @@ def run_job(job: Job, teacher: Path | None) -> Manifest | None:
     folder = job.beside(".run")
     state = read_state(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else None
     if state and state.fingerprint != fingerprint:
-        raise DemurError(f"{folder} holds a run with other settings or data. Choose another --out, or remove that folder.")
+        raise DemurError(
+            f"{folder} holds a run with other settings or data. Choose another --out, or remove that folder."
+        )
 
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", _COMPILED_KERNELS)
     # Layer dropout leaves some weights out of a step.
@@ -67,7 +69,11 @@ def _claimed(job: Job, folder: Path, accelerator: Accelerator, resuming: bool) -
         yield
         return
     lock = FileLock(folder / "lock", timeout=0)
-    if not resuming and folder.exists() and (folder.is_file() or any("lock" not in one.name and not one.match(".*.tmp") for one in folder.iterdir())):
+    if (
+        not resuming
+        and folder.exists()
+        and (folder.is_file() or any("lock" not in one.name and not one.match(".*.tmp") for one in folder.iterdir()))
+    ):
         raise DemurError(f"{folder} holds other work, and this run needs it for checkpoints. Choose another --out.")
     if job.held_out:
         write_squad(job.beside(".held-out.json"), job.dev, overwrite=False)
@@ -85,7 +91,9 @@ def _claimed(job: Job, folder: Path, accelerator: Accelerator, resuming: bool) -
         lock.release()
 
 
-def _fit(job: Job, origin: Origin, teacher: Path | None, accelerator: Accelerator, state: State | None) -> tuple[Model, State]:
+def _fit(
+    job: Job, origin: Origin, teacher: Path | None, accelerator: Accelerator, state: State | None
+) -> tuple[Model, State]:
     recipe, folder, model, unpruned = job.recipe, job.beside(".run"), origin.model, None
     model.network.to(accelerator.device)
     model.bf16 = recipe.precision == "auto" and has_bf16(accelerator.device)
@@ -111,7 +119,9 @@ def _fit(job: Job, origin: Origin, teacher: Path | None, accelerator: Accelerato
     many = len(job.dev) > recipe.validation_questions
     dev = (many and split_by_paragraph(job.dev, recipe.validation_questions, recipe.seed)[0]) or job.dev
     loop = Loop(accelerator, model, objective, recipe, state, folder)
-    model.network.load_state_dict(loop.run(batches, len(job.train), dev, recipe.max_answer_words or origin.max_answer_words))
+    model.network.load_state_dict(
+        loop.run(batches, len(job.train), dev, recipe.max_answer_words or origin.max_answer_words)
+    )
     return model, state
 
 
@@ -119,11 +129,17 @@ def _write_reader(job: Job, origin: Origin, model: Model, state: State) -> Manif
     recipe, max_words = job.recipe, job.recipe.max_answer_words or origin.max_answer_words
     tell(f"Exporting the checkpoint from after {state.best_examples:,} examples, and scoring it in fp32 and int8.")
     model.network.cpu()
-    scripts: Counter[str] = sum(map(count_scripts, {one.context for one in job.train[:: len(job.train) // 500 + 1]}), Counter())
+    scripts: Counter[str] = sum(
+        map(count_scripts, {one.context for one in job.train[:: len(job.train) // 500 + 1]}), Counter()
+    )
     seen = {script for script, count in scripts.items() if count >= _SHARE_OF_A_KNOWN_SCRIPT * scripts.total()}
     learns_to_decline = recipe.edits or not all(example.answerable for example in job.train)
     # A path tells nobody else anything, and may tell too much.
-    sources = {key: Path(value).name for key in ("vectors", "init", "teacher") if (value := getattr(recipe, key)) and Path(value).exists()}
+    sources = {
+        key: Path(value).name
+        for key in ("vectors", "init", "teacher")
+        if (value := getattr(recipe, key)) and Path(value).exists()
+    }
     with staged(job.out) as folder:
         precision, scores = write_by_scores(model, folder, job.dev, max_words)
         write_trained_questions(folder, origin.questions | set(map(question_mark, job.train)))

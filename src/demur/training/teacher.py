@@ -15,10 +15,9 @@ from demur.data.vectors import Floats
 from demur.errors import DemurError, first_line
 from demur.files import cache_folder
 from demur.networks.layers import MASKED
-from demur.reading.folder import MANIFEST, NETWORK, open_tokenizer, read_manifest
+from demur.reading.folder import MANIFEST, read_manifest
+from demur.reading.reader import open_finder
 from demur.reading.readings import Passage, Query
-from demur.reading.runtime import Session
-from demur.reading.scanner import Scanner
 from demur.reading.windows import Window
 from demur.training.batches import Labelled
 
@@ -28,12 +27,6 @@ _TARGET = np.dtype([("edge", np.int8), ("offset", np.int32), ("odds", np.float32
 """A start (0) or an end (1), the first or last character of its token, and its log odds against no answer."""
 
 Targets = NDArray[np.void]
-
-
-def _scanners(folder: Path) -> list[Scanner]:
-    manifest = read_manifest(folder)
-    members = [scanner for member in manifest.members for scanner in _scanners(folder / member.folder)]
-    return members or [Scanner(open_tokenizer(folder, manifest), Session(folder / NETWORK))]
 
 
 def _targets(window: Window, logits: Floats) -> Targets:
@@ -47,7 +40,7 @@ class Teacher:
     """Each example is read when it is first wanted, and its targets are cached for every later epoch and run."""
 
     def __init__(self, folder: Path) -> None:
-        self._scanners = _scanners(folder)
+        self._scanners = open_finder(folder, read_manifest(folder)).scanners()
         self._cache = cache_folder("teachers", f"{digest((folder / MANIFEST).read_text('utf-8')).hex()[:32]}.sqlite")
 
     def __call__(self, windows: Sequence[Labelled], like: Tensor) -> tuple[Tensor, Tensor]:
@@ -75,7 +68,9 @@ class Teacher:
                 entries = [(keys[example], targets.tobytes()) for example, targets in fresh.items()]
                 database.executemany("INSERT OR IGNORE INTO targets VALUES (?, ?)", entries)
         except (OSError, sqlite3.Error) as error:
-            raise DemurError(f"{self._cache} cannot be used ({first_line(error)}). Remove it, or set DEMUR_CACHE.") from error
+            raise DemurError(
+                f"{self._cache} cannot be used ({first_line(error)}). Remove it, or set DEMUR_CACHE."
+            ) from error
         return fresh | {example: np.frombuffer(row[0], _TARGET) for example, row in rows.items() if row}
 
     def _read(self, examples: list[Example]) -> dict[Example, Targets]:
@@ -94,5 +89,7 @@ def _pooled(members: list[Targets]) -> Targets:
     ]
     floors = [min(table.values(), default=0.0) for table in tables]
     places = sorted(set().union(*tables))
-    odds = np.mean([[table.get(place, floor) for place in places] for table, floor in zip(tables, floors, strict=True)], 0)
+    odds = np.mean(
+        [[table.get(place, floor) for place in places] for table, floor in zip(tables, floors, strict=True)], 0
+    )
     return np.array([(*place, value) for place, value in zip(places, odds, strict=True)], _TARGET)

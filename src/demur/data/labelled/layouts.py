@@ -66,7 +66,9 @@ def _mrqa_answers(row: dict[str, Any], place: str) -> list[Any]:
 def _label_studio(task: dict[str, Any], place: str) -> dict[str, Any]:
     row: dict[str, Any] = {"id": task.get("id")} | task["data"]
     key = "annotations" if "annotations" in task else "completions"
-    done = [one for one in map(_lowered, _list(task, key, place) if key in task else []) if not one.get("was_cancelled")]
+    done = [
+        one for one in map(_lowered, _list(task, key, place) if key in task else []) if not one.get("was_cancelled")
+    ]
     if not done:
         return row
     values = [_lowered(_lowered(result).get("value")) for one in done for result in _list(one, "result", place)]

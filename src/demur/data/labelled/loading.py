@@ -37,7 +37,9 @@ class Labelled:
     """The ids of the examples that cannot be trained on."""
 
     def usable(self) -> list[Example]:
-        return [replace(one, unplaced=()) if one.unplaced else one for one in self.examples if one.id not in self.unusable]
+        return [
+            replace(one, unplaced=()) if one.unplaced else one for one in self.examples if one.id not in self.unusable
+        ]
 
 
 def inspect_labelled(path: Path, *, answers: bool = True, contexts: bool = True) -> Labelled:
@@ -45,7 +47,10 @@ def inspect_labelled(path: Path, *, answers: bool = True, contexts: bool = True)
     records = _records(path, contexts)
     if not records:
         raise DemurError(f"{path} holds no questions. Name a file with at least one.")
-    for needed, name, values in ((contexts, "context", (one.context for one in records)), (answers, "answer", (one.answers for one in records))):
+    for needed, name, values in (
+        (contexts, "context", (one.context for one in records)),
+        (answers, "answer", (one.answers for one in records)),
+    ):
         if needed and all(value is None for value in values):
             raise DemurError(
                 f"{path} has no {name}s. The columns found are: {', '.join(records[0].fields)}. "
@@ -163,6 +168,8 @@ def _rows(path: Path, contexts: bool) -> Iterable[tuple[str, object]]:
     if suffix == ".txt" and not re.match(r"\s*[{\[]", text):
         if contexts or "\t" in text.partition("\n")[0]:
             return tables.delimited_rows(content, path, known_columns)
-        return [(f"line {n}", {"question": line.strip()}) for n, line in enumerate(text.splitlines(), 1) if line.strip()]
+        return [
+            (f"line {n}", {"question": line.strip()}) for n, line in enumerate(text.splitlines(), 1) if line.strip()
+        ]
     values = tables.json_values(text, path)
     return (row for line, value in values for row in flatten(f"line {line}" if values[1:] else "", value))

@@ -48,7 +48,9 @@ def known_columns(cells: Sequence[str]) -> int:
 
 @lru_cache(maxsize=64)
 def _roles(keys: tuple[str, ...]) -> dict[str, str]:
-    found = {role: [key for name in names for key in keys if column_name(key) == name] for role, names in _NAMES.items()}
+    found = {
+        role: [key for name in names for key in keys if column_name(key) == name] for role, names in _NAMES.items()
+    }
     # "text" is the context in Label Studio, and the answer in Haystack's tables.
     if lacking := [role for role in ("context", "answers") if not found[role]]:
         found[lacking[0]] = [key for key in keys if column_name(key) == "text"]
@@ -60,7 +62,9 @@ def _roles(keys: tuple[str, ...]) -> dict[str, str]:
                 f"The columns found are: {', '.join(keys)}. Keep one of them."
             )
     if not found["question"]:
-        raise ShapeError(f"there is no question. The columns found are: {', '.join(keys)}. Name them question, context and answer.")
+        raise ShapeError(
+            f"there is no question. The columns found are: {', '.join(keys)}. Name them question, context and answer."
+        )
     return {role: candidates[0] for role, candidates in found.items() if candidates}
 
 
@@ -99,7 +103,11 @@ def _answers(value: Any, start: Any) -> list[tuple[str, int | None]]:
         return _answers(fields["text"], fields.get("answer_start", fields.get("start")))
     if isinstance(value, list):
         starts = start if isinstance(start, list) else [start]
-        return [answer for entry, first in zip(value, starts + [None] * len(value), strict=False) for answer in _answers(entry, first)]
+        return [
+            answer
+            for entry, first in zip(value, starts + [None] * len(value), strict=False)
+            for answer in _answers(entry, first)
+        ]
     text = _text(value, "answer")
     return [(text, _offset(start[0] if isinstance(start, list) and start else start))] if text.strip() else []
 

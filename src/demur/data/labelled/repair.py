@@ -65,7 +65,11 @@ def _near(found: list[Gold], start: int) -> list[Gold]:
 
 
 def _whole_words(found: list[Gold], context: str) -> list[Gold]:
-    return [gold for gold in found if not any(map(str.isalnum, context[gold.start - 1 : gold.start] + context[gold.end : gold.end + 1]))] or found
+    return [
+        gold
+        for gold in found
+        if not any(map(str.isalnum, context[gold.start - 1 : gold.start] + context[gold.end : gold.end + 1]))
+    ] or found
 
 
 def _without_offset(found: list[Gold], context: str) -> Placement:

@@ -53,7 +53,13 @@ def fused_graph(encoder: Encoder) -> GraphProto:
     def residual(x: str, branch: str, half: str) -> str:
         norm, product = (f"{half}_norm.weight", f"{half}_norm.bias"), graph.product(branch, f"{half}_out")
         return graph.add(
-            "SkipLayerNormalization", product, x, *norm, f"{half}_out.bias", epsilon=settings.epsilon, domain=RUNTIME_DOMAIN
+            "SkipLayerNormalization",
+            product,
+            x,
+            *norm,
+            f"{half}_out.bias",
+            epsilon=settings.epsilon,
+            domain=RUNTIME_DOMAIN,
         )
 
     x = _embedding(graph, encoder)
@@ -64,7 +70,9 @@ def fused_graph(encoder: Encoder) -> GraphProto:
         x = residual(x, graph.add("MultiHeadAttention", *parts, num_heads=heads, domain=RUNTIME_DOMAIN), attention)
         x = residual(x, graph.add("Gelu", graph.linear(x, f"{feed_forward}_in"), domain=RUNTIME_DOMAIN), feed_forward)
     both = graph.add("Transpose", graph.linear(x, "head"), perm=[0, 2, 1])
-    graph.nodes.append(helper.make_node("Gather", [both, graph.add("Reshape", "positions", graph.numbers(-1))], ["logits"], axis=2))
+    graph.nodes.append(
+        helper.make_node("Gather", [both, graph.add("Reshape", "positions", graph.numbers(-1))], ["logits"], axis=2)
+    )
 
     lengths = {"ids": "length", "types": "length", "positions": "positions"}
     return helper.make_graph(

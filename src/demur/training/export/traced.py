@@ -17,7 +17,11 @@ from demur.training.export.weights import OPSET, TRANSPOSED
 
 _GATE_ORDER = {4: [0, 3, 1, 2], 3: [1, 0, 2]}
 """Where ONNX's gates stand in PyTorch's LSTM (4 gates) and GRU (3)."""
-_PACKS = {"packed_inputs": ["weight_ih_l0"], "packed_states": ["weight_hh_l0"], "packed_biases": ["bias_ih_l0", "bias_hh_l0"]}
+_PACKS = {
+    "packed_inputs": ["weight_ih_l0"],
+    "packed_states": ["weight_hh_l0"],
+    "packed_biases": ["bias_ih_l0", "bias_hh_l0"],
+}
 _DIRECTIONS = ("rightward", "leftward")
 _FREE_AXES = {
     **{name: {0: "words"} for name in ("vectors", "characters", "forms")},
@@ -45,7 +49,10 @@ class _PackedRecurrent(nn.Module):
         self.hidden, weights = layer.rightward.hidden_size, layer.state_dict()
         self.gates = len(weights["rightward.bias_ih_l0"]) // self.hidden
         for pack, names in _PACKS.items():
-            sides = [[_reordered(weights[f"{side}.{name}"], _GATE_ORDER[self.gates]) for name in names] for side in _DIRECTIONS]
+            sides = [
+                [_reordered(weights[f"{side}.{name}"], _GATE_ORDER[self.gates]) for name in names]
+                for side in _DIRECTIONS
+            ]
             self.register_parameter(pack, nn.Parameter(torch.stack([torch.cat(parts) for parts in sides])))
 
     def forward(self, x: Tensor, _: Tensor) -> Tensor:
@@ -120,7 +127,9 @@ def _name_weights(graph: GraphProto) -> None:
 
     transposing = [node for node in graph.node if node.op_type == "Transpose" and node.input[0] in weights]
     otherwise_used = {name for node in graph.node if node.op_type != "Transpose" for name in node.input}
-    folded = [node for node in transposing if node.input[0] not in otherwise_used and len(weights[node.input[0]].dims) == 2]
+    folded = [
+        node for node in transposing if node.input[0] not in otherwise_used and len(weights[node.input[0]].dims) == 2
+    ]
     names = {name: name.removeprefix("network.") for name in weights}
     for name in {node.input[0] for node in folded}:
         names[name] += TRANSPOSED

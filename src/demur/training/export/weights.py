@@ -18,7 +18,9 @@ _SMALLEST_TABLE = 100_000
 
 def serialised(graph: GraphProto) -> bytes:
     opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(RUNTIME_DOMAIN, 1)]
-    content: bytes = helper.make_model(graph, opset_imports=opsets, ir_version=8, producer_name="demur").SerializeToString()
+    content: bytes = helper.make_model(
+        graph, opset_imports=opsets, ir_version=8, producer_name="demur"
+    ).SerializeToString()
     return content
 
 
@@ -34,7 +36,7 @@ class _Quantiser:
     def _stored(self, name: str, rows_last: bool) -> tuple[str, str]:
         """Quantises along the last axis, or the one before it, and leaves the layout of the result the same."""
         array = self.arrays[name].swapaxes(-1, -2) if rows_last else self.arrays[name]
-        values, scales = quantise_rows(array.reshape(-1, array.shape[-1]))
+        values, scales = quantise_rows(array.reshape(-1, array.shape[-1]), in_pairs=rows_last)
         self.arrays[name + _INT8] = values.reshape(array.shape).swapaxes(-1, -2) if rows_last else values
         self.arrays[name + _SCALES] = scales.reshape(array.shape[:-1]) if rows_last else scales[:, None]
         return name + _INT8, name + _SCALES
@@ -86,7 +88,9 @@ class _Quantiser:
 
 def in_int8(graph: GraphProto) -> GraphProto:
     quantiser = _Quantiser(graph)
-    nodes = [new for node in graph.node if quantiser.absorbed.isdisjoint(node.output) for new in quantiser.replace(node)]
+    nodes = [
+        new for node in graph.node if quantiser.absorbed.isdisjoint(node.output) for new in quantiser.replace(node)
+    ]
     used = {name for node in nodes for name in node.input}
     weights = [numpy_helper.from_array(array, name) for name, array in quantiser.arrays.items() if name in used]
     return helper.make_graph(nodes, graph.name, list(graph.input), list(graph.output), weights)
@@ -101,5 +105,7 @@ def stored_weights(model: ModelProto) -> dict[str, Floats]:
             scales = arrays[name + _SCALES]
             array = array * (scales if scales.ndim == array.ndim else scales[..., None, :])
         if not name.endswith((_SCALES, _ZEROS)):
-            weights[name.removesuffix(TRANSPOSED)] = (array.swapaxes(-1, -2) if name.endswith(TRANSPOSED) else array).copy()
+            weights[name.removesuffix(TRANSPOSED)] = (
+                array.swapaxes(-1, -2) if name.endswith(TRANSPOSED) else array
+            ).copy()
     return weights

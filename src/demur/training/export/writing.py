@@ -42,7 +42,9 @@ def export_graph(model: Model) -> GraphProto:
     """In fp32, and checked against PyTorch at lengths that it was not traced with."""
     network, (sample, *others) = model.network.eval(), _probe_windows(model)
     try:
-        graph = fused_graph(network) if isinstance(network, Encoder) else traced_graph(network, model.inputs([sample], 1))
+        graph = (
+            fused_graph(network) if isinstance(network, Encoder) else traced_graph(network, model.inputs([sample], 1))
+        )
         scanner = Scanner(model.tokenizer, Session(serialised(graph)))
         for window in (others[0], others[-1]):
             expected = network(model.inputs([window], 1))[0].cpu().numpy()

@@ -1,0 +1,75 @@
+"""demur ask"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+import demur
+from demur.cli.options import Json, MaxAnswerWords, MaxError, Model, Precision, TopK
+from demur.cli.terminal import one_line, say, show_json
+
+if TYPE_CHECKING:
+    from demur.reading.answers import Answer
+
+
+def ask(
+    question: Annotated[str, Argument(metavar="QUESTION")],
+    paths: Annotated[
+        list[Path] | None,
+        Argument(
+            metavar="[PATH]...", help="Text, Markdown, HTML, PDF or Word files, or folders. Default: standard input."
+        ),
+    ] = None,
+    model: Model = None,
+    top_k: TopK = 1,
+    max_error: MaxError = None,
+    max_answer_words: MaxAnswerWords = None,
+    precision: Precision = None,
+    json: Json = False,
+) -> None:
+    """Answer a question from files, folders or standard input."""
+    from demur.reading.answers import as_json
+
+    context = demur.Documents(paths) if paths else _standard_input()
+    reader = demur.load(model, precision=precision)
+    answer = reader.ask(question, context, max_error=max_error, top_k=top_k, max_answer_words=max_answer_words)
+    if json:
+        return show_json(as_json(answer))
+    if answer.text is not None:
+        _show(answer)
+    elif max_error:
+        print(f"No answer: nothing in the text is sure enough for an error rate of {100 * max_error:g}%.")
+    else:
+        print("No answer: the text does not seem to say.")
+    for alternative in answer.alternatives:
+        print("\nAlternative: ", end="")
+        _show(alternative)
+
+
+def _standard_input() -> str:
+    from demur.data.extraction import FILE_LIMIT
+    from demur.files import decode, too_large
+
+    if sys.stdin.isatty():
+        say("No path was given. Paste the text, then press Ctrl-D on a new line.")
+    content = sys.stdin.buffer.read(FILE_LIMIT + 1)
+    if len(content) > FILE_LIMIT:
+        raise too_large("Standard input", FILE_LIMIT)
+    return decode(content, "Standard input") if content else ""
+
+
+def _show(answer: "Answer") -> None:
+    from typer import echo, style
+
+    text, context, first = answer.text or "", answer.context or "", answer._place_in_context
+    before, quote, after = map(one_line, (context[:first], text, context[first + len(text) :]))
+    place = [
+        one_line(answer.source or ""),
+        answer.page and f"page {answer.page}",
+        f"characters {answer.start}-{answer.end}",
+    ]
+    echo(style(quote, bold=True))
+    echo(f"  {before}{style(quote, reverse=True)}{after}")
+    echo(f"  {', '.join(part for part in place if part)}; confidence {answer.confidence:.2f}")

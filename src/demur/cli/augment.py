@@ -1,0 +1,49 @@
+"""demur augment"""
+
+from collections import Counter
+from pathlib import Path
+from random import Random
+from typing import Annotated, Literal
+
+from typer import Option
+
+from demur.cli.options import Data, require_output_file
+from demur.cli.terminal import show_table, with_progress
+
+
+def augment(
+    data: Data,
+    out: Annotated[Path, Option(metavar="FILE", help="SQuAD 2.0 JSON, with one example for each in DATA.")],
+    vectors: Annotated[str | None, Option(metavar="V", help="For Rename's neighbours. Default: those of tiny.")] = None,
+    edit: Annotated[
+        Literal["join", "swap", "remove", "rename"] | None,
+        Option(case_sensitive=False, help="Default: one of the four, or none, each with probability 0.2."),
+    ] = None,
+    seed: Annotated[int, Option(metavar="N")] = 0,
+) -> None:
+    """Apply the four label-safe edits to a labelled file."""
+    from demur.augment.edits import EDITS, Editor
+    from demur.augment.neighbours import Neighbours
+    from demur.data.example import vocabulary
+    from demur.data.labelled.loading import read_labelled
+    from demur.data.squad import write_squad
+    from demur.data.vector_sources import open_vectors
+    from demur.data.vectors import WordVectors
+    from demur.reading.folder import SHIPPED
+
+    require_output_file(out, data)
+    examples = read_labelled(data).examples
+    table = open_vectors(vectors, lambda: vocabulary(examples)) if vectors else WordVectors.load(SHIPPED["tiny"])
+    editor, random, results = Editor(examples, Neighbours(table)), Random(seed), []
+    drawn, applied = Counter[str | None](), Counter[str | None]()
+    for example in with_progress(examples, len(examples)):
+        name = edit or Editor.draw(random)
+        edited = editor.apply(name, example, random)
+        drawn[name] += 1
+        applied[name] += edited is not None
+        results.append(edited or example)
+    write_squad(out, results)
+    rows = [[name, f"{drawn[name]:,}", f"{applied[name]:,}"] for name in ([edit] if edit else EDITS)]
+    show_table(
+        ["edit", "drawn", "applied"], [*rows, ["none", f"{drawn[None]:,}", f"{len(examples) - applied.total():,}"]]
+    )

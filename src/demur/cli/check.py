@@ -1,0 +1,45 @@
+"""demur check"""
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from demur.cli.options import Data, Json, require_output_file
+from demur.cli.terminal import say, show, show_json
+from demur.errors import count_of
+
+
+def check(
+    data: Data,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write the repaired questions as SQuAD 2.0 JSON.")] = None,
+    json: Json = False,
+) -> None:
+    """Find and repair faults in a labelled file."""
+    from demur.data.labelled.loading import inspect_labelled
+    from demur.data.squad import write_squad
+
+    if out:
+        require_output_file(out, data)
+    labelled = inspect_labelled(data)
+    usable, total = labelled.usable(), len(labelled.examples)
+    repaired = Counter(finding.kind for finding in labelled.findings if finding.repaired)
+    problems = [finding for finding in labelled.findings if not finding.repaired]
+    unusable = [example.id for example in labelled.examples if example.id in labelled.unusable]
+    if out:
+        write_squad(out, usable)
+        left_out = f", and left out {len(unusable):,} (id {', '.join(unusable)})" if unusable else ""
+        say(f"{out}: wrote {count_of(len(usable), 'question')}{left_out}.")
+    if json:
+        counts = {"questions": total, "usable": len(usable), "repaired": repaired.total(), "unrepaired": len(problems)}
+        return show_json(counts | {"unusable": unusable, "findings": [asdict(one) for one in labelled.findings]})
+    unanswerable = sum(not example.answerable for example in usable)
+    show(f"{data}: {count_of(total, 'question')}, {len(usable):,} usable, {unanswerable:,} of those unanswerable.")
+    for kind, count in repaired.items():
+        show(f"Repaired {count:,}: {kind}.")
+    for finding in problems:
+        show(f"Not repaired: id {finding.id} ({finding.place}): {finding.kind}.")
+    if not labelled.findings:
+        show("No faults found.")

@@ -1,0 +1,67 @@
+"""demur evaluate"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import demur
+from demur.cli import options as shared
+from demur.cli.predict import answer_all
+from demur.cli.terminal import say, show_json, show_table
+from demur.errors import DemurError
+
+
+def evaluate(
+    data: shared.Data,
+    models: Annotated[list[str] | None, Option("--model", metavar="M", help=f"{shared.MODEL_HELP} Repeatable.")] = None,
+    files: Annotated[
+        list[Path] | None, Option("--predictions", metavar="FILE", help="From demur predict. Repeatable.")
+    ] = None,
+    document_paths: shared.DocumentPaths = None,
+    max_error: shared.MaxError = None,
+    max_answer_words: shared.MaxAnswerWords = None,
+    precision: shared.Precision = None,
+    json: shared.Json = False,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Also write a report with intervals and plots.")
+    ] = None,
+) -> None:
+    """Score readers or prediction files against labelled questions."""
+    from demur.data.labelled.loading import read_labelled
+    from demur.data.predictions import Prediction, predictions_for
+    from demur.files import write_text
+    from demur.metrics import LABELS, shown
+    from demur.reading.folder import DEFAULT
+    from demur.reading.reader import Options
+    from demur.report.systems import System
+
+    files, options = files or [], Options(max_error=max_error, max_answer_words=max_answer_words)
+    models = models or ([] if files else [DEFAULT])
+    if not models and options != Options():
+        raise DemurError("--max-error and --max-answer-words need a --model. For a file, give them to demur predict.")
+    if report:
+        shared.require_output_file(report, data, *files)
+    examples = read_labelled(data, contexts=not document_paths).examples
+    from_files = [System(str(path), examples, predictions_for(examples, path)) for path in files]
+    documents = demur.Documents(document_paths) if document_paths else None
+    systems = []
+    for name, reader in [(name, demur.load(name, precision=precision)) for name in models]:
+        answers = zip(examples, answer_all(reader, examples, documents, options), strict=True)
+        predictions = {
+            example.id: Prediction(answer.text, answer.confidence, answer.start) for example, answer in answers
+        }
+        systems.append(System(name, examples, predictions, reader))
+    systems += from_files
+
+    if report:
+        from demur.report.page import report_html
+
+        write_text(report, report_html(data.name, systems))
+        say(f"Wrote {report}.")
+    if json:
+        results = [system.metrics | {"system": system.name} for system in systems]
+        show_json(results if results[1:] else results[0])
+    else:
+        rows = [[label, *(shown(name, system.metrics[name]) for system in systems)] for name, label in LABELS.items()]
+        show_table([f"{len(examples):,} questions", *(system.name for system in systems)], rows)

@@ -1,0 +1,32 @@
+"""The arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from demur.errors import DemurError
+
+MODEL_HELP = "small (the default), tiny, a reader's folder, or a QA checkpoint's Hub name or folder."
+
+Data = Annotated[
+    Path, Argument(metavar="DATA", help="Questions: SQuAD JSON, JSON Lines, CSV, Excel, Parquet and more.")
+]
+Model = Annotated[str | None, Option(metavar="M", help=MODEL_HELP)]
+Precision = Annotated[Literal["int8", "fp32"] | None, Option(help="For a checkpoint. Default: int8.")]
+MaxError = Annotated[float | None, Option(metavar="R", help="The share of answers that may be wrong, such as 0.1.")]
+MaxAnswerWords = Annotated[
+    int | None, Option(metavar="N", help="The longest answer. Default: the reader's, mostly 30.")
+]
+TopK = Annotated[int, Option(metavar="N", help="How many answers to give, the best included.")]
+DocumentPaths = Annotated[
+    list[Path] | None, Option("--documents", metavar="PATH", help="A file or folder that stands in for the contexts.")
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def require_output_file(out: Path, *inputs: Path) -> None:
+    if out.is_dir():
+        raise DemurError(f"{out} is a folder. Name a file to write.")
+    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+        raise DemurError(f"{out} is one of this command's inputs, and would be lost. Name another file.")

@@ -1,0 +1,37 @@
+"""One reader's or one file's predictions on the labelled questions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from demur.data.example import Example
+from demur.data.predictions import Prediction
+from demur.metrics import Metrics, Outcome, judge, summarise
+from demur.reading.reader import Reader
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    examples: Sequence[Example]
+    predictions: Mapping[str, Prediction]
+    reader: Reader | None = None
+
+    @cached_property
+    def outcomes(self) -> list[Outcome]:
+        return [judge(example, self.predictions[example.id].text) for example in self.examples]
+
+    @cached_property
+    def metrics(self) -> Metrics:
+        return summarise(self.outcomes)
+
+    @cached_property
+    def answers(self) -> list[tuple[Example, Prediction, Outcome]]:
+        """Those given, the most confident first."""
+        rows = zip(self.examples, self.outcomes, strict=True)
+        given = [(example, self.predictions[example.id], outcome) for example, outcome in rows if outcome.answered]
+        return sorted(given, key=lambda row: -(row[1].confidence or 0))
+
+    @property
+    def has_confidences(self) -> bool:
+        return all(prediction.confidence is not None for _, prediction, _ in self.answers)
