@@ -20,6 +20,8 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _WAITING_PER_CORE = 8
+_SLOWER_WHEN_FUSED = ["SkipLayerNormFusion"]
+"""That kernel is not vectorised: it took a fifth of the time of reading with small."""
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
@@ -60,7 +62,7 @@ class Session:
         options.enable_mem_pattern = False  # It would keep a plan for every length.
         try:
             source = network if isinstance(network, bytes) else str(network)
-            self._session = onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOWER_WHEN_FUSED)
         except Exception as error:  # ONNX Runtime's errors share no other base.
             place = "The network" if isinstance(network, bytes) else network
             raise DemurError(f"{place} cannot be run ({first_line(error)}). Upgrade onnxruntime.") from error

@@ -51,16 +51,8 @@ def fused_graph(encoder: Encoder) -> GraphProto:
     graph, settings = _Graph(encoder), encoder.settings
 
     def residual(x: str, branch: str, half: str) -> str:
-        norm, product = (f"{half}_norm.weight", f"{half}_norm.bias"), graph.product(branch, f"{half}_out")
-        return graph.add(
-            "SkipLayerNormalization",
-            product,
-            x,
-            *norm,
-            f"{half}_out.bias",
-            epsilon=settings.epsilon,
-            domain=RUNTIME_DOMAIN,
-        )
+        total = graph.add("Add", graph.linear(branch, f"{half}_out"), x)
+        return graph.add("LayerNormalization", total, f"{half}_norm.weight", f"{half}_norm.bias", epsilon=settings.epsilon)
 
     x = _embedding(graph, encoder)
     for index, heads in enumerate(settings.heads):

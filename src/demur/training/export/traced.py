@@ -102,7 +102,7 @@ def traced_graph(network: nn.Module, sample: Words | Pieces) -> GraphProto:
             traceable,
             tensors,
             file,  # type: ignore[arg-type]
-            input_names=sample._fields,
+            input_names=list(sample._fields),
             output_names=["logits", *traceable.maps],
             dynamic_axes={name: axes for name, axes in _FREE_AXES.items() if name in sample._fields},
             opset_version=OPSET,

@@ -1,0 +1,36 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from transformers.data.metrics import squad_metrics
+
+from demur.data.example import Example
+from demur.metrics import judge, judge_all, summarise
+
+ANSWERS = st.lists(st.sampled_from(["the", "A", "cat", "Cat,", "an", "é", "U.S.", "-", "“x”"]), min_size=1, max_size=5).map(" ".join)
+
+
+def gold(*texts):
+    return Example(id="", question="?", context="", unplaced=texts)
+
+
+@given(ANSWERS, ANSWERS)
+def test_em_and_f1_are_those_of_the_official_script(truth, said):
+    outcome = judge(gold(truth), said)
+    assert outcome.exact == squad_metrics.compute_exact(truth, said)
+    assert outcome.f1 == pytest.approx(squad_metrics.compute_f1(truth, said))
+
+
+def test_every_metric_on_a_case_worked_by_hand():
+    examples = [gold("red fox", "a fox"), gold("one two three four"), gold("big red fox"), gold("hen"), gold(), gold(), gold()]
+    metrics = summarise(judge_all(examples, ["Fox!", "one", "red fox", None, "owl", "", None]))
+    expected = {
+        "exact": 300 / 7, "f1": 420 / 7, "total": 7, "avna": 500 / 7, "exact_tp": 100 / 3, "f1_tp": 220 / 3,
+        "HasAns_exact": 25, "HasAns_f1": 55, "HasAns_total": 4, "NoAns_exact": 200 / 3, "NoAns_f1": 200 / 3,
+        "NoAns_total": 3, "fpr": 1 / 3, "error_rate": 0.5, "yield": 0.5,
+    }  # fmt: skip
+    assert metrics == pytest.approx(expected)
+
+
+def test_a_metric_without_questions_is_undefined():
+    metrics = summarise(judge_all([gold("fox")], [None]))
+    assert {name for name, value in metrics.items() if value is None} == {"NoAns_exact", "NoAns_f1", "exact_tp", "f1_tp", "fpr", "error_rate"}

@@ -1,0 +1,161 @@
+import json
+import subprocess
+import sys
+
+import pytest
+import torch
+
+import demur
+from corpus import LIGHTHOUSE, facts
+from demur.data.labelled.loading import read_labelled
+from demur.data.squad import write_squad
+from demur.networks.settings import QanetSettings
+from demur.reading.folder import read_manifest
+from demur.reading.scanner import Scanner
+from demur.training import checkpoint as checkpoints
+from demur.training import loop, objective
+from demur.training.export.writing import restore_model
+from demur.training.models import has_bf16
+from demur.training.recipes import RECIPES
+
+WORD_RECIPES = [name for name, recipe in RECIPES.items() if recipe.network]
+
+
+def weights(out, part="live"):
+    return checkpoints.read_parts(out.with_name(out.name + ".run") / loop.CHECKPOINT)[part]
+
+
+@pytest.mark.parametrize("recipe", WORD_RECIPES)
+def test_every_recipe_trains_exports_and_is_restored(cli, train_command, tmp_path, recipe):
+    shallow = {"blocks": 1} if isinstance(RECIPES[recipe].network, QanetSettings) else {}
+    cli(*train_command(recipe, out := tmp_path / "reader", examples=16, **shallow))
+    scanner: Scanner = demur.load(out)._finder
+    [window] = scanner.tokenizer.windows(scanner.tokenizer.units("Who built it?"), scanner.tokenizer.tokenize(LIGHTHOUSE))
+    exported, model = torch.from_numpy(scanner.logits(window)), restore_model(out, read_manifest(out))
+    with torch.no_grad():
+        restored = model.network.eval()(model.inputs([window], 1))[0]
+        model.network.load_state_dict(weights(out, "best"))
+        original = model.network(model.inputs([window], 1))[0]
+    for logits in (restored, exported):
+        assert (logits - original).std() < 0.1 * original.std()
+
+
+def test_a_bidaf_learns_and_keeps_its_best_checkpoint_and_curves(cli, trained, files):
+    manifest = read_manifest(trained)
+    scores = cli("evaluate", files / "dev.json", "--model", trained, "--json").json
+    assert scores["f1"] == manifest.scores["f1"] > 90
+    assert max(point["f1"] for point in manifest.curves["validation"]) == pytest.approx(manifest.scores["f1_in_fp32"])
+    assert list(trained.with_name("reader.run").glob("events.out.tfevents.*"))
+    assert "trained on 180 questions" in cli.refusal("calibrate", files / "train.json", "--model", trained, "--out", trained.with_name("x"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("recipe", WORD_RECIPES)
+def test_every_recipe_fits_32_examples(cli, files, tmp_path, recipe):
+    write_squad(data := tmp_path / "few.json", facts(11)[:32])
+    # The published warm-up alone is longer than this run.
+    settings = [f"--set={setting}" for setting in ("epochs=60", "batch=8", "warmup_steps=20", "validations=6")]
+    cli("train", recipe, "--out", tmp_path / "reader", "--train", data, "--dev", data, "--vectors", files / "vectors.txt", *settings)
+    assert read_manifest(tmp_path / "reader").scores["f1"] > 90
+
+
+def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(cli, train_command, tmp_path, monkeypatch):
+    def command(name):
+        return train_command("qanet-semi-w", tmp_path / name, examples=40, blocks=1, hidden=16, warmup_steps=0)
+
+    cli(*command("unbroken"))
+    forward, steps = objective.Objective.forward, iter(range(99))
+
+    def interrupted(*arguments):
+        if next(steps) == 3:
+            raise KeyboardInterrupt
+        return forward(*arguments)
+
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(objective.Objective, "forward", interrupted)
+    assert cli.run(*command("broken")).code == 130
+    assert "other settings or data" in cli.refusal(*command("broken"), "--set=seed=1")
+    assert "Resuming after 24 examples" in cli(*command("broken")).err
+    assert (tmp_path / "broken/network.onnx").read_bytes() == (tmp_path / "unbroken/network.onnx").read_bytes()
+    torch.testing.assert_close(weights(tmp_path / "broken"), weights(tmp_path / "unbroken"), rtol=0, atol=0)
+    assert "finished reader already" in cli(*command("broken")).err
+
+
+def test_two_processes_learn_what_one_does(cli, train_command, tmp_path):
+    settings = {"hidden": 8, "dropout": 0, "word_dropout": 0, "batch": 7, "mixing": "semi"}
+    cli(*train_command("bidaf", tmp_path / "one", **settings))
+    launch = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2", "-m", "demur"]
+    subprocess.run([*launch, *map(str, train_command("bidaf", tmp_path / "two", **settings))], check=True, timeout=300)
+    torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), rtol=0, atol=1e-4)
+
+
+def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint(cli, train_command, tmp_path, monkeypatch):
+    forward = objective.Objective.forward
+
+    def poisoned(self, batch, progress, *rest):
+        loss, supervised = forward(self, batch, progress, *rest)
+        return loss * (torch.nan if progress >= 0.5 else 1), supervised
+
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(objective.Objective, "forward", poisoned)
+    assert "NaN or infinite at step 3" in cli.refusal(*train_command("bidaf", tmp_path / "reader", hidden=8))
+    assert all(tensor.isfinite().all() for tensor in weights(tmp_path / "reader").values())
+    assert not (tmp_path / "reader").exists()
+
+
+def test_without_dev_whole_paragraphs_are_held_out_and_declining_is_reported(cli, files, tmp_path):
+    write_squad(data := tmp_path / "mostly-unanswerable.json", [one for n, one in enumerate(facts(60)) if n % 3 == 2 or n % 15 == 0])
+    settings = [f"--set={setting}" for setting in ("minutes=0.02", "hidden=8", "batch=8", "held_out=0.4", "validations=2", "learning_rate=5")]
+    run = cli("train", "bidaf", "--out", tmp_path / "reader", "--train", data, "--vectors", files / "vectors.txt", *settings)
+    held_out = read_labelled(tmp_path / "reader.held-out.json").examples
+    contexts = {one.context for one in held_out}
+    assert held_out == [one for one in read_labelled(data).examples if one.context in contexts]
+    assert read_manifest(tmp_path / "reader").trained_on["questions"] == 72 - len(held_out)
+    assert "declines nearly everything" in run.err
+
+
+@pytest.mark.parametrize(
+    ("recipe", "options", "cause"),
+    [
+        ("bidaff", [], "Did you mean 'bidaf'"),
+        ("bidaf", ["--set=hiden=3"], "Did you mean 'hidden'"),
+        ("bidaf", ["--set=dropout=2"], "dropout"),
+        ("bidaf", ["--set=seed"], "KEY=VALUE"),
+        ("finetune", [], "--init"),
+        ("bidaf", ["--init", "tiny"], "another network"),
+        ("finetune", ["--init", "small", "--set=window=600"], "512 positions"),
+    ],
+)
+def test_a_run_that_cannot_work_is_refused_before_it_writes(cli, train_command, tmp_path, recipe, options, cause):
+    assert cause in cli.refusal(*train_command(recipe, tmp_path / "reader", *options))
+    assert not list(tmp_path.iterdir())
+
+
+def test_other_work_in_out_is_left_alone(cli, train_command, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    assert "other work" in cli.refusal(*train_command("bidaf", tmp_path))
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_bf16_is_not_used_with_avx2_alone(monkeypatch):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX2")
+    assert not has_bf16(torch.device("cpu"))
+
+
+def test_a_bare_encoder_learns_from_a_teacher_and_can_then_be_pruned(cli, train_command, checkpoint, trained, tmp_path):
+    options = ["--init", checkpoint("bert", head=False), "--teacher", trained]
+    cli(*train_command("finetune", tmp_path / "taught", *options, examples=1200, learning_rate=0.003, teacher_share=1))
+    assert read_manifest(tmp_path / "taught").scores["f1"] > 80
+    cli(*train_command("small", tmp_path / "pruned", "--init", tmp_path / "taught", prune_to=30_000, prune_examples=64))
+    pruned = json.loads((tmp_path / "pruned/manifest.json").read_text())
+    assert sum(pruned["network"]["heads"]) * 4096 + sum(pruned["network"]["feed_forward"]) * 128 <= 30_000
+    assert pruned["scores"]["f1"] > 75
+
+
+@pytest.mark.parametrize("family", ["roberta", "albert"])
+def test_an_encoder_trains_with_edits_and_mixing_and_can_go_on(cli, train_command, checkpoint, tmp_path, family):
+    cli(*train_command("finetune", tmp_path / "first", "--init", checkpoint(family), examples=8, edits="on", mixing="semi-w"))
+    cli(*train_command("finetune", tmp_path / "second", "--init", tmp_path / "first", examples=8))
+    torch.testing.assert_close(
+        *({name: tensor for name, tensor in weights(tmp_path / run).items() if "pooler" not in name} for run in ("first", "second")), rtol=0, atol=0.01
+    )
