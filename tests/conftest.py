@@ -8,10 +8,10 @@ from functools import cache
 from unittest.mock import patch
 
 import pytest
+from corpus import facts, write_checkpoint, write_vectors
 from hypothesis import settings
 
 import demur
-from corpus import facts, write_checkpoint, write_vectors
 from demur.cli.main import main
 from demur.data.squad import write_squad
 
@@ -78,7 +78,15 @@ def train_command(files):
     def command(recipe, out, *options, **changes):
         data = ["--train", files / "train.json", "--dev", files / "dev.json", "--vectors", files / "vectors.txt"]
         changes = {"examples": 32, "batch": 8, "validations": 1, "precision": "fp32"} | changes
-        return ["train", recipe, "--out", out, *data, *options, *(f"--set={key}={value}" for key, value in changes.items())]
+        return [
+            "train",
+            recipe,
+            "--out",
+            out,
+            *data,
+            *options,
+            *(f"--set={key}={value}" for key, value in changes.items()),
+        ]
 
     return command
 

@@ -27,16 +27,31 @@ def facts(paragraphs, seed=0):
             f"The {things[0]} was built by {people[0]}. It stands in {town}. "
             f"The {things[1]} opened in {year}. {people[1]} likes long walks."
         )
-        asked = {f"Who built the {things[0]}?": people[0], f"When did the {things[1]} open?": year, f"What did the {things[2]} cost?": None}
+        asked = {
+            f"Who built the {things[0]}?": people[0],
+            f"When did the {things[1]} open?": year,
+            f"What did the {things[2]} cost?": None,
+        }
         for index, (question, answer) in enumerate(asked.items()):
             answers = (Gold(answer, context.index(answer)),) if answer else ()
-            examples.append(Example(id=f"{seed}-{number}-{index}", question=question, context=context, answers=answers, article=f"a{number // 4}"))
+            examples.append(
+                Example(
+                    id=f"{seed}-{number}-{index}",
+                    question=question,
+                    context=context,
+                    answers=answers,
+                    article=f"a{number // 4}",
+                )
+            )
     return examples
 
 
 def filler(sentences, seed=0):
     random = Random(seed)
-    lines = [f"{random.choice(PEOPLE)} walked past the {random.choice(THINGS)} in {random.choice(TOWNS)}." for _ in range(sentences)]
+    lines = [
+        f"{random.choice(PEOPLE)} walked past the {random.choice(THINGS)} in {random.choice(TOWNS)}."
+        for _ in range(sentences)
+    ]
     return "\n\n".join(" ".join(lines[first : first + 12]) for first in range(0, sentences, 12))
 
 
@@ -44,7 +59,9 @@ def write_vectors(path, size=16):
     texts = [text for example in facts(60) for text in (example.question, example.context)]
     words = sorted({word.lower() for text in texts for word in split_words(text) if not word.isdigit()})
     rows = np.random.default_rng(0).normal(size=(len(words), size))
-    path.write_text("".join(f"{word} {' '.join(f'{x:.4f}' for x in row)}\n" for word, row in zip(words, rows, strict=True)))
+    path.write_text(
+        "".join(f"{word} {' '.join(f'{x:.4f}' for x in row)}\n" for word, row in zip(words, rows, strict=True))
+    )
     return path
 
 
@@ -57,19 +74,32 @@ def write_checkpoint(folder, family, head=True, card=None):
     texts = [LIGHTHOUSE, *(f"{example.question} {example.context}" for example in facts(40))]
     if family == "roberta":
         pieces = tokenizers.ByteLevelBPETokenizer()
-        pieces.train_from_iterator(texts, 500, special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"], show_progress=False)
+        pieces.train_from_iterator(
+            texts, 500, special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"], show_progress=False
+        )
         merges = [tuple(pair) for pair in json.loads(pieces.to_str())["model"]["merges"]]
         tokenizer = transformers.RobertaTokenizer(vocab=pieces.get_vocab(), merges=merges)
     else:
         pieces = tokenizers.BertWordPieceTokenizer()
         pieces.train_from_iterator(texts, 400, show_progress=False)
-        tokenizer = (transformers.DistilBertTokenizer if family == "distilbert" else transformers.BertTokenizer)(vocab=pieces.get_vocab())
+        tokenizer = (transformers.DistilBertTokenizer if family == "distilbert" else transformers.BertTokenizer)(
+            vocab=pieces.get_vocab()
+        )
     inner = {"hidden_dim" if family == "distilbert" else "intermediate_size": 128}
     config = transformers.AutoConfig.for_model(
-        family, vocab_size=len(tokenizer), hidden_size=64, num_hidden_layers=2, num_attention_heads=4, max_position_embeddings=130, initializer_range=0.08, **inner
+        family,
+        vocab_size=len(tokenizer),
+        hidden_size=64,
+        num_hidden_layers=2,
+        num_attention_heads=4,
+        max_position_embeddings=130,
+        initializer_range=0.08,
+        **inner,
     )
     torch.manual_seed(0)
-    (transformers.AutoModelForQuestionAnswering if head else transformers.AutoModel).from_config(config).save_pretrained(folder)
+    (transformers.AutoModelForQuestionAnswering if head else transformers.AutoModel).from_config(
+        config
+    ).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     if card:
         (folder / "README.md").write_text(card)

@@ -1,27 +1,45 @@
+import string
+from statistics import harmonic_mean
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from transformers.data.metrics import squad_metrics
 
 from demur.data.example import Example
 from demur.metrics import judge, judge_all, summarise
 
-ANSWERS = st.lists(st.sampled_from(["the", "A", "cat", "Cat,", "an", "é", "U.S.", "-", "“x”"]), min_size=1, max_size=5).map(" ".join)
+ANSWERS = st.lists(
+    st.sampled_from(["the", "A", "cat", "Cat,", "an", "é", "U.S.", "-", "“x”"]), min_size=1, max_size=5
+).map(" ".join)
 
 
 def gold(*texts):
     return Example(id="", question="?", context="", unplaced=texts)
 
 
+def plain_words(text):
+    words = ["".join(c for c in word.lower() if c not in string.punctuation) for word in text.split()]
+    return [word for word in words if word not in ("", "a", "an", "the")]
+
+
 @given(ANSWERS, ANSWERS)
-def test_em_and_f1_are_those_of_the_official_script(truth, said):
-    outcome = judge(gold(truth), said)
-    assert outcome.exact == squad_metrics.compute_exact(truth, said)
-    assert outcome.f1 == pytest.approx(squad_metrics.compute_f1(truth, said))
+def test_em_and_f1_are_those_of_a_plain_reference(truth, said):
+    outcome, wanted, given = judge(gold(truth), said), plain_words(truth), plain_words(said)
+    shared = sum(min(wanted.count(word), given.count(word)) for word in set(given))
+    f1 = harmonic_mean([shared / len(given), shared / len(wanted)]) if shared else wanted == given
+    assert (outcome.exact, outcome.f1) == pytest.approx((float(wanted == given), float(f1)))
 
 
 def test_every_metric_on_a_case_worked_by_hand():
-    examples = [gold("red fox", "a fox"), gold("one two three four"), gold("big red fox"), gold("hen"), gold(), gold(), gold()]
+    examples = [
+        gold("red fox", "a fox"),
+        gold("one two three four"),
+        gold("big red fox"),
+        gold("hen"),
+        gold(),
+        gold(),
+        gold(),
+    ]
     metrics = summarise(judge_all(examples, ["Fox!", "one", "red fox", None, "owl", "", None]))
     expected = {
         "exact": 300 / 7, "f1": 420 / 7, "total": 7, "avna": 500 / 7, "exact_tp": 100 / 3, "f1_tp": 220 / 3,
@@ -33,4 +51,11 @@ def test_every_metric_on_a_case_worked_by_hand():
 
 def test_a_metric_without_questions_is_undefined():
     metrics = summarise(judge_all([gold("fox")], [None]))
-    assert {name for name, value in metrics.items() if value is None} == {"NoAns_exact", "NoAns_f1", "exact_tp", "f1_tp", "fpr", "error_rate"}
+    assert {name for name, value in metrics.items() if value is None} == {
+        "NoAns_exact",
+        "NoAns_f1",
+        "exact_tp",
+        "f1_tp",
+        "fpr",
+        "error_rate",
+    }

@@ -6,7 +6,9 @@ from demur.text.scripts import unknown_script
 from demur.text.sentences import sentence_spans
 from demur.text.words import split_words, word_spans
 
-PARTS = st.sampled_from(["word ", "Dr. Who. ", "\n", "\n\n", "\r\n", "😀", "e\u0301", "字" * 700, "long " * 300, " " * 1500])
+PARTS = st.sampled_from(
+    ["word ", "Dr. Who. ", "\n", "\n\n", "\r\n", "😀", "e\u0301", "字" * 700, "long " * 300, " " * 1500]
+)
 
 
 @given(st.lists(PARTS, max_size=12).map("".join))
@@ -19,7 +21,10 @@ def test_no_splitter_loses_a_visible_character(text):
 
 def test_abbreviations_and_wrapped_lines_end_no_sentence():
     text = "Dr. Lee joined the U.S. Army in\nspring. She left in May."
-    assert [text[a:b] for a, b in sentence_spans(text)] == ["Dr. Lee joined the U.S. Army in\nspring.", "She left in May."]
+    assert [text[a:b] for a, b in sentence_spans(text)] == [
+        "Dr. Lee joined the U.S. Army in\nspring.",
+        "She left in May.",
+    ]
 
 
 def test_words_keep_their_marks_and_numbers_their_commas():

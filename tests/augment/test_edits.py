@@ -1,10 +1,10 @@
 from random import Random
 
 import pytest
+from corpus import facts
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus import facts
 from demur.augment.edits import EDITS, Editor
 from demur.augment.neighbours import Neighbours
 from demur.data.example import Example, Gold
@@ -12,7 +12,14 @@ from demur.data.labelled.loading import inspect_labelled
 from demur.data.vector_sources import open_vectors
 from demur.text.words import STOP_WORDS, word_spans
 
-SENTENCES = ["The tower is old.", "Dr. Lee saw the U.S. fleet.", "Ada built the tower in Leeds!", "Это башня.", "😀 Hugo left", "It cost 3.5 m."]
+SENTENCES = [
+    "The tower is old.",
+    "Dr. Lee saw the U.S. fleet.",
+    "Ada built the tower in Leeds!",
+    "Это башня.",
+    "😀 Hugo left",
+    "It cost 3.5 m.",
+]
 
 
 @pytest.fixture(scope="module")
@@ -26,12 +33,16 @@ def editor(neighbours):
 
 
 def example(question, context, *answers):
-    return Example(id="x", question=question, context=context, answers=tuple(Gold(text, context.index(text)) for text in answers))
+    return Example(
+        id="x", question=question, context=context, answers=tuple(Gold(text, context.index(text)) for text in answers)
+    )
 
 
 @st.composite
 def examples(draw):
-    context = draw(st.sampled_from([" ", "  ", "\r\n"])).join(draw(st.lists(st.sampled_from(SENTENCES), min_size=1, max_size=5)))
+    context = draw(st.sampled_from([" ", "  ", "\r\n"])).join(
+        draw(st.lists(st.sampled_from(SENTENCES), min_size=1, max_size=5))
+    )
     spans = st.lists(st.sampled_from(word_spans(context)), min_size=2, max_size=2).map(sorted)
     answers = tuple(Gold(context[first[0] : last[1]], first[0]) for first, last in draw(st.lists(spans, max_size=2)))
     return Example(id="x", question="Who built the Tower in Leeds?", context=context, answers=answers)
@@ -79,7 +90,10 @@ def test_neighbours_share_no_prefix_and_are_no_stop_words(neighbours):
 
 
 def test_augment_keeps_ids_and_follows_its_seed(cli, files, tmp_path):
-    runs = [cli("augment", files / "train.json", "--out", tmp_path / f"{name}.json", "--seed", seed) for name, seed in zip("abc", (1, 1, 2), strict=True)]
+    runs = [
+        cli("augment", files / "train.json", "--out", tmp_path / f"{name}.json", "--seed", seed)
+        for name, seed in zip("abc", (1, 1, 2), strict=True)
+    ]
     a, b, c = ((tmp_path / f"{name}.json").read_bytes() for name in "abc")
     assert a == b != c
     written = inspect_labelled(tmp_path / "a.json")
@@ -87,4 +101,8 @@ def test_augment_keeps_ids_and_follows_its_seed(cli, files, tmp_path):
     applied = {line.split()[0]: int(line.split()[2]) for line in runs[0].out.splitlines()[1:]}
     assert applied["none"] == sum(one == clean for one, clean in zip(written.examples, facts(60), strict=True))
     assert all(applied[edit] > 10 for edit in EDITS)
-    assert cli("augment", files / "train.json", "--out", tmp_path / "d.json", "--edit", "swap").out.split()[3:6] == ["swap", "180", "180"]
+    assert cli("augment", files / "train.json", "--out", tmp_path / "d.json", "--edit", "swap").out.split()[3:6] == [
+        "swap",
+        "180",
+        "180",
+    ]

@@ -17,11 +17,37 @@ from demur.data.labelled.repair import place_answer
 TEXT = "Zoë built it, in 1889; she was 40."
 CLEAN = [("Who?", TEXT, (Gold("Zoë", 0),)), ("When?", TEXT, (Gold("1889", 17),)), ("Why?", TEXT, ())]
 CSV = "question,context,answer\n" + "".join(f'{q},"{c}",{a[0].text if a else ""}\n' for q, c, a in CLEAN)
-ROWS = [{"id": q, "question": q, "context": c, "answers": {"text": [g.text for g in a], "answer_start": [g.start for g in a]}} for q, c, a in CLEAN]
-QAS = [{"id": n, "question": q, "answers": [{"text": g.text, "answer_start": g.start} for g in a]} for n, (q, _, a) in enumerate(CLEAN)]
+ROWS = [
+    {
+        "id": q,
+        "question": q,
+        "context": c,
+        "answers": {"text": [g.text for g in a], "answer_start": [g.start for g in a]},
+    }
+    for q, c, a in CLEAN
+]
+QAS = [
+    {"id": n, "question": q, "answers": [{"text": g.text, "answer_start": g.start} for g in a]}
+    for n, (q, _, a) in enumerate(CLEAN)
+]
 SQUAD = json.dumps({"data": [{"paragraphs": [{"context": TEXT, "document_id": 7, "qas": QAS}]}]})
-MRQA = [{"qid": q, "question": q, "answers": [g.text for g in a], "detected_answers": [{"text": g.text, "char_spans": [[g.start, g.end - 1]]} for g in a]} for q, _, a in CLEAN]
-STUDIO = [{"id": q, "data": {"question": q, "text": c}, "annotations": [{"result": [{"value": {"text": g.text, "start": g.start}} for g in a]}]} for q, c, a in CLEAN]
+MRQA = [
+    {
+        "qid": q,
+        "question": q,
+        "answers": [g.text for g in a],
+        "detected_answers": [{"text": g.text, "char_spans": [[g.start, g.end - 1]]} for g in a],
+    }
+    for q, _, a in CLEAN
+]
+STUDIO = [
+    {
+        "id": q,
+        "data": {"question": q, "text": c},
+        "annotations": [{"result": [{"value": {"text": g.text, "start": g.start}} for g in a]}],
+    }
+    for q, c, a in CLEAN
+]
 FILES = {
     "squad.json": SQUAD.encode(),
     "bom.json": SQUAD.encode("utf-8-sig"),
@@ -32,7 +58,9 @@ FILES = {
     "plain.csv": CSV.encode(),
     "excel.csv": CSV.replace("\n", "\r\n").encode("cp1252"),
     "wide.csv": CSV.encode("utf-16"),
-    "titled.csv": ("My labels\n\n" + CSV.replace("question,context,answer", "Question, CONTEXT ,Answer") + ",,\n").encode(),
+    "titled.csv": (
+        "My labels\n\n" + CSV.replace("question,context,answer", "Question, CONTEXT ,Answer") + ",,\n"
+    ).encode(),
     "semicolons.csv": CSV.replace(',"', ';"').replace('",', '";').replace(",context,", ";context;").encode(),
     "tabs.tsv": CSV.replace(',"', "\t").replace('",', "\t").replace(",context,", "\tcontext\t").encode(),
 }
@@ -51,7 +79,14 @@ def test_every_text_format_gives_the_same_examples(tmp_path, name):
 def test_parquet_and_excel_give_them_too(tmp_path):
     parquet.write_table(pyarrow.Table.from_pylist(ROWS), tmp_path / "rows.parquet")
     book = openpyxl.Workbook()
-    for row in (["Labels"], [], ["Question", "Context", "Answer"], ["Who?", TEXT, "Zoë"], ["When?", TEXT, 1889], ["Why?", TEXT]):
+    for row in (
+        ["Labels"],
+        [],
+        ["Question", "Context", "Answer"],
+        ["Who?", TEXT, "Zoë"],
+        ["When?", TEXT, 1889],
+        ["Why?", TEXT],
+    ):
         book.active.append(row)
     book.save(tmp_path / "book.xlsx")
     assert contents(tmp_path / "rows.parquet") == contents(tmp_path / "book.xlsx") == CLEAN
@@ -88,7 +123,12 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("start", "finding"),
-    [(131, "offset counted in bytes"), (83, "offset counted in UTF-16 units"), (51, "offset counted with LF line ends"), (69, "offset misses its text")],
+    [
+        (131, "offset counted in bytes"),
+        (83, "offset counted in UTF-16 units"),
+        (51, "offset counted with LF line ends"),
+        (69, "offset misses its text"),
+    ],
 )
 def test_offsets_counted_otherwise_find_the_right_occurrence(start, finding):
     context = "ox " + "😀\r\n" * 16 + "é" * 15 + " ox"
@@ -97,14 +137,24 @@ def test_offsets_counted_otherwise_find_the_right_occurrence(start, finding):
     assert (placement.gold, placement.finding) == (Gold("ox", 67), finding)
 
 
-@given(st.text("ab É\r\n😀", max_size=30), st.text("abé ", min_size=1, max_size=4).filter(str.strip), st.none() | st.integers(0, 40))
+@given(
+    st.text("ab É\r\n😀", max_size=30),
+    st.text("abé ", min_size=1, max_size=4).filter(str.strip),
+    st.none() | st.integers(0, 40),
+)
 def test_a_placed_answer_always_matches_its_context(context, text, start):
     gold = place_answer(context, text, start).gold
     assert context[gold.start : gold.end] == gold.text if gold else text.strip() not in context
 
 
 def test_check_repairs_what_it_can_and_lists_the_rest(cli, tmp_path):
-    rows = ["a,Who?,Ann  Lee did.,ann lee,", "b,Who?,Bo met Bo.,Bo,", "c,Who?,Cy did.,Di,", "a,Who?,Ed did.,Ed,", "e,Who?,Flo did.,Flo,true"]
+    rows = [
+        "a,Who?,Ann  Lee did.,ann lee,",
+        "b,Who?,Bo met Bo.,Bo,",
+        "c,Who?,Cy did.,Di,",
+        "a,Who?,Ed did.,Ed,",
+        "e,Who?,Flo did.,Flo,true",
+    ]
     (source := tmp_path / "labels.csv").write_text("\n".join(["id,question,context,answer,is_impossible", *rows]))
     run = cli("check", source, "--json", "--out", tmp_path / "clean.json")
     assert [(one["id"], one["place"], one["repaired"]) for one in run.json["findings"]] == [

@@ -22,7 +22,9 @@ def site(tmp_path, monkeypatch):
 
         def publish(name, content):
             (tmp_path / name).write_bytes(content)
-            return downloads.Download(f"http://127.0.0.1:{server.server_port}/{name}", f"md5:{hashlib.md5(content).hexdigest()}")
+            return downloads.Download(
+                f"http://127.0.0.1:{server.server_port}/{name}", f"md5:{hashlib.md5(content).hexdigest()}"
+            )
 
         yield publish
         server.shutdown()
@@ -34,7 +36,10 @@ def test_training_downloads_squad_and_glove_once(cli, site, files, tmp_path, mon
     monkeypatch.setitem(downloads.GLOVE, "glove.840B.300d", site("glove.zip", (tmp_path / "packed").read_bytes()))
     for part in ("train", "dev"):
         monkeypatch.setitem(downloads.SQUAD, part, site(f"{part}.json", (files / f"{part}.json").read_bytes()))
-    assert "on 30 questions" in cli("train", "bidaf", "--out", tmp_path / "reader", "--set", "examples=8", "--set", "batch=8").out
+    assert (
+        "on 30 questions"
+        in cli("train", "bidaf", "--out", tmp_path / "reader", "--set", "examples=8", "--set", "batch=8").out
+    )
     (tmp_path / "dev.json").unlink()
     assert downloads.squad_file("dev").read_bytes() == (files / "dev.json").read_bytes()
 
@@ -50,7 +55,9 @@ def test_a_changed_or_missing_download_is_refused(site, tmp_path, monkeypatch):
     assert not list((tmp_path / "cache" / "downloads").iterdir())
 
 
-@pytest.mark.parametrize("content", ["cat 1 0\ndog 0 -2\n", "2 2\ncat 1 0 \ndog 0 -2 \n", "\ufeffcat\t1\t0\r\n\r\ndog 0 -2"])
+@pytest.mark.parametrize(
+    "content", ["cat 1 0\ndog 0 -2\n", "2 2\ncat 1 0 \ndog 0 -2 \n", "\ufeffcat\t1\t0\r\n\r\ndog 0 -2"]
+)
 def test_glove_word2vec_and_fasttext_files_read_alike(tmp_path, content):
     (tmp_path / "v.vec").write_bytes(content.encode())
     vectors = open_vectors(str(tmp_path / "v.vec"), set)

@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 import torch
+from corpus import LIGHTHOUSE, facts
 from msgspec.structs import replace
 
-from corpus import LIGHTHOUSE, facts
 from demur.data.vector_sources import open_vectors
 from demur.networks.attention import AdditiveAttention, ContextQueryAttention, SelfAttention
 from demur.networks.layers import Dropout, masked_softmax
@@ -42,7 +42,11 @@ def test_evaluation_has_no_dropout_and_no_padding_leaks_in(model):
 def test_every_weight_gets_a_gradient(model):
     model.network.eval()
     model.logits(windows(model)).log_softmax(-1)[:, :, 3].sum().backward()
-    assert [name for name, weight in model.network.named_parameters() if weight.grad is None or not weight.grad.isfinite().all()] == []
+    assert [
+        name
+        for name, weight in model.network.named_parameters()
+        if weight.grad is None or not weight.grad.isfinite().all()
+    ] == []
 
 
 @torch.no_grad()
@@ -54,7 +58,9 @@ def test_relative_attention_is_its_equation():
     for i in range(6):
         heads = []
         for h in range(2):
-            e = torch.stack([q[i, h] @ (k[j, h] + layer.distances[max(-2, min(2, i - j)) + 2]) / math.sqrt(4) for j in range(6)])
+            e = torch.stack(
+                [q[i, h] @ (k[j, h] + layer.distances[max(-2, min(2, i - j)) + 2]) / math.sqrt(4) for j in range(6)]
+            )
             heads.append(sum(weight * v[j, h] for j, weight in enumerate(e.softmax(0))))
         rows.append(layer.outward(torch.cat(heads)))
     assert torch.allclose(layer(x[None], torch.ones(1, 6, dtype=torch.bool))[0], torch.stack(rows), atol=1e-5)
@@ -64,9 +70,14 @@ def test_self_matching_is_its_equation_and_keeps_no_cube():
     torch.manual_seed(0)
     layer, p = AdditiveAttention(6, 32), torch.randn(3, 5, 6)
     layer.floats_at_once, kept = 1, []
-    with torch.autograd.graph.saved_tensors_hooks(lambda tensor: kept.append(tensor.dim()) or tensor, lambda tensor: tensor):
+    with torch.autograd.graph.saved_tensors_hooks(
+        lambda tensor: kept.append(tensor.dim()) or tensor, lambda tensor: tensor
+    ):
         weights = layer(p, p, torch.ones(3, 5, dtype=torch.bool))
-    s = [[[layer.v(torch.tanh(layer.of_key(key) + layer.of_query(query))).item() for key in row] for query in row] for row in p]
+    s = [
+        [[layer.v(torch.tanh(layer.of_key(key) + layer.of_query(query))).item() for key in row] for query in row]
+        for row in p
+    ]
     assert torch.allclose(weights, torch.tensor(s).softmax(-1), atol=1e-6)
     assert max(kept) == 3
 

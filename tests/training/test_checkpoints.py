@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from corpus import BUILDER, LIGHTHOUSE, facts
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import demur
-from corpus import BUILDER, LIGHTHOUSE, facts
 from demur.data.vectors import quantise_rows
 from demur.training.export import writing
 
@@ -81,21 +81,27 @@ def test_a_squad_1_checkpoint_is_said_never_to_decline(checkpoint):
         demur.load(checkpoint("bert", card="---\ndatasets:\n- squad\n---\n"))
 
 
-@pytest.mark.parametrize(("removed", "cause"), [("model.safetensors", "no safetensors"), ("tokenizer.json", "no tokenizer")])
+@pytest.mark.parametrize(
+    ("removed", "cause"), [("model.safetensors", "no safetensors"), ("tokenizer.json", "no tokenizer")]
+)
 def test_an_incomplete_checkpoint_is_refused(cli, checkpoint, tmp_path, removed, cause):
     shutil.copytree(checkpoint("bert"), tmp_path / "model", ignore=shutil.ignore_patterns(removed))
     assert cause in cli.refusal("ask", "Who?", "--model", tmp_path / "model", stdin=b"Ada.")
 
 
 def test_a_checkpoint_without_a_head_is_refused(cli, checkpoint):
-    assert "demur train finetune" in cli.refusal("ask", "Who?", "--model", checkpoint("bert", head=False), stdin=b"Ada.")
+    assert "demur train finetune" in cli.refusal(
+        "ask", "Who?", "--model", checkpoint("bert", head=False), stdin=b"Ada."
+    )
 
 
 def test_a_hub_name_needs_the_network_and_the_train_extra_only_once(cli, checkpoint, tmp_path, monkeypatch):
     def ask_without_torch(name):
         script = "import sys; sys.modules['torch'] = None; from demur.cli.main import main; main()"
         command = [sys.executable, "-c", script, "ask", "Who?", "--model", name]
-        return subprocess.run(command, input="Ada.", text=True, capture_output=True, env=os.environ | {"HF_HUB_OFFLINE": "1"})
+        return subprocess.run(
+            command, input="Ada.", text=True, capture_output=True, env=os.environ | {"HF_HUB_OFFLINE": "1"}
+        )
 
     def offline(*_, **__):
         raise ConnectionError("no route")

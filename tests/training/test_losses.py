@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 import torch
+from corpus import facts
 from torch import nn
 
-from corpus import facts
 from demur.augment.neighbours import Neighbours
 from demur.data.vector_sources import open_vectors
 from demur.reading.tokenizing import WordTokenizer

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 import torch
+from corpus import LIGHTHOUSE, facts
 
 import demur
-from corpus import LIGHTHOUSE, facts
 from demur.data.labelled.loading import read_labelled
 from demur.data.squad import write_squad
 from demur.networks.settings import QanetSettings
@@ -30,7 +30,9 @@ def test_every_recipe_trains_exports_and_is_restored(cli, train_command, tmp_pat
     shallow = {"blocks": 1} if isinstance(RECIPES[recipe].network, QanetSettings) else {}
     cli(*train_command(recipe, out := tmp_path / "reader", examples=16, **shallow))
     scanner: Scanner = demur.load(out)._finder
-    [window] = scanner.tokenizer.windows(scanner.tokenizer.units("Who built it?"), scanner.tokenizer.tokenize(LIGHTHOUSE))
+    [window] = scanner.tokenizer.windows(
+        scanner.tokenizer.units("Who built it?"), scanner.tokenizer.tokenize(LIGHTHOUSE)
+    )
     exported, model = torch.from_numpy(scanner.logits(window)), restore_model(out, read_manifest(out))
     with torch.no_grad():
         restored = model.network.eval()(model.inputs([window], 1))[0]
@@ -46,7 +48,9 @@ def test_a_bidaf_learns_and_keeps_its_best_checkpoint_and_curves(cli, trained, f
     assert scores["f1"] == manifest.scores["f1"] > 90
     assert max(point["f1"] for point in manifest.curves["validation"]) == pytest.approx(manifest.scores["f1_in_fp32"])
     assert list(trained.with_name("reader.run").glob("events.out.tfevents.*"))
-    assert "trained on 180 questions" in cli.refusal("calibrate", files / "train.json", "--model", trained, "--out", trained.with_name("x"))
+    assert "trained on 180 questions" in cli.refusal(
+        "calibrate", files / "train.json", "--model", trained, "--out", trained.with_name("x")
+    )
 
 
 @pytest.mark.slow
@@ -55,7 +59,19 @@ def test_every_recipe_fits_32_examples(cli, files, tmp_path, recipe):
     write_squad(data := tmp_path / "few.json", facts(11)[:32])
     # The published warm-up alone is longer than this run.
     settings = [f"--set={setting}" for setting in ("epochs=60", "batch=8", "warmup_steps=20", "validations=6")]
-    cli("train", recipe, "--out", tmp_path / "reader", "--train", data, "--dev", data, "--vectors", files / "vectors.txt", *settings)
+    cli(
+        "train",
+        recipe,
+        "--out",
+        tmp_path / "reader",
+        "--train",
+        data,
+        "--dev",
+        data,
+        "--vectors",
+        files / "vectors.txt",
+        *settings,
+    )
     assert read_manifest(tmp_path / "reader").scores["f1"] > 90
 
 
@@ -84,7 +100,16 @@ def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(cli, train_
 def test_two_processes_learn_what_one_does(cli, train_command, tmp_path):
     settings = {"hidden": 8, "dropout": 0, "word_dropout": 0, "batch": 7, "mixing": "semi"}
     cli(*train_command("bidaf", tmp_path / "one", **settings))
-    launch = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2", "-m", "demur"]
+    launch = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--standalone",
+        "--local-addr=127.0.0.1",
+        "--nproc-per-node=2",
+        "-m",
+        "demur",
+    ]
     subprocess.run([*launch, *map(str, train_command("bidaf", tmp_path / "two", **settings))], check=True, timeout=300)
     torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), rtol=0, atol=1e-4)
 
@@ -104,9 +129,17 @@ def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint(cli, train_comma
 
 
 def test_without_dev_whole_paragraphs_are_held_out_and_declining_is_reported(cli, files, tmp_path):
-    write_squad(data := tmp_path / "mostly-unanswerable.json", [one for n, one in enumerate(facts(60)) if n % 3 == 2 or n % 15 == 0])
-    settings = [f"--set={setting}" for setting in ("minutes=0.02", "hidden=8", "batch=8", "held_out=0.4", "validations=2", "learning_rate=5")]
-    run = cli("train", "bidaf", "--out", tmp_path / "reader", "--train", data, "--vectors", files / "vectors.txt", *settings)
+    write_squad(
+        data := tmp_path / "mostly-unanswerable.json",
+        [one for n, one in enumerate(facts(60)) if n % 3 == 2 or n % 15 == 0],
+    )
+    settings = [
+        f"--set={setting}"
+        for setting in ("minutes=0.02", "hidden=8", "batch=8", "held_out=0.4", "validations=2", "learning_rate=5")
+    ]
+    run = cli(
+        "train", "bidaf", "--out", tmp_path / "reader", "--train", data, "--vectors", files / "vectors.txt", *settings
+    )
     held_out = read_labelled(tmp_path / "reader.held-out.json").examples
     contexts = {one.context for one in held_out}
     assert held_out == [one for one in read_labelled(data).examples if one.context in contexts]
@@ -154,8 +187,17 @@ def test_a_bare_encoder_learns_from_a_teacher_and_can_then_be_pruned(cli, train_
 
 @pytest.mark.parametrize("family", ["roberta", "albert"])
 def test_an_encoder_trains_with_edits_and_mixing_and_can_go_on(cli, train_command, checkpoint, tmp_path, family):
-    cli(*train_command("finetune", tmp_path / "first", "--init", checkpoint(family), examples=8, edits="on", mixing="semi-w"))
+    cli(
+        *train_command(
+            "finetune", tmp_path / "first", "--init", checkpoint(family), examples=8, edits="on", mixing="semi-w"
+        )
+    )
     cli(*train_command("finetune", tmp_path / "second", "--init", tmp_path / "first", examples=8))
     torch.testing.assert_close(
-        *({name: tensor for name, tensor in weights(tmp_path / run).items() if "pooler" not in name} for run in ("first", "second")), rtol=0, atol=0.01
+        *(
+            {name: tensor for name, tensor in weights(tmp_path / run).items() if "pooler" not in name}
+            for run in ("first", "second")
+        ),
+        rtol=0,
+        atol=0.01,
     )

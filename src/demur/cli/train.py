@@ -33,10 +33,8 @@ def train(
 
         manifest = run_job(job, reader_folder(chosen.teacher) if chosen.teacher else None)
     if manifest:
-        scores = manifest.scores
-        show(
-            f"{out}: F1 {scores['f1']:.2f}, EM {scores['exact']:.2f} on {scores['total']:,} questions, in {manifest.precision}"
-        )
+        f1, exact, total = (manifest.scores[name] for name in ("f1", "exact", "total"))
+        show(f"{out}: F1 {f1:.2f}, EM {exact:.2f} on {total:,} questions, in {manifest.precision}")
         data = job.beside(".held-out.json") if job.held_out else dev or "DATA"
         say(f"To choose an error rate for it: demur calibrate {data} --model {out} --out DIR")
 

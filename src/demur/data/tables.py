@@ -90,7 +90,8 @@ def delimited_rows(content: bytes, path: Path, score: HeaderScore) -> list[Row]:
     except csv.Error as error:
         if delimiter != "\t":
             raise DemurError(
-                f"{path}, line {reader.line_num}: {first_line(error)}. Check the quotes there, and that the file is whole."
+                f"{path}, line {reader.line_num}: {first_line(error)}. "
+                "Check the quotes there, and that the file is whole."
             ) from error
         grid = [line.split("\t") for line in re.split(r"\r\n?|\n", text)]  # Plain TSV has no quoting.
     return list(_under_header(grid, path, "", score))

@@ -118,11 +118,9 @@ class Reader:
             # An error rate is certified for reading the best few passages of a long text, not all of them.
             query = query_on_text(question, text, everything=options.max_error is None)
         self._threshold(query, options)  # Refuses a rate before any reading is done.
-        known = self._manifest.scripts
+        name, known = self._manifest.name, self._manifest.scripts
         if known and (script := unknown_script(query.passages[0].text, known)):
-            warn(
-                f"The text is mostly in {script} script, which {self._manifest.name} never saw. Do not trust its answers."
-            )
+            warn(f"The text is mostly in {script} script, which {name} never saw. Do not trust its answers.")
         return query
 
     def _threshold(self, query: Query, options: Options) -> float:

@@ -43,7 +43,7 @@ class Index:
     def __init__(
         self, bm25: Any, places: NDArray[np.int64], content: NDArray[np.uint8], sources: list[str | None]
     ) -> None:
-        """`places` has a row for each passage: its source, page (or 0), offset, and first and last byte in `content`."""
+        """`places` has a row for each passage: source, page (or 0), offset, and first and last byte in `content`."""
         self._bm25, self._places, self._content, self._sources = bm25, places, content, sources
 
     @classmethod

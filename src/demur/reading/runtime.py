@@ -62,7 +62,9 @@ class Session:
         options.enable_mem_pattern = False  # It would keep a plan for every length.
         try:
             source = network if isinstance(network, bytes) else str(network)
-            self._session = onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOWER_WHEN_FUSED)
+            self._session = onnxruntime.InferenceSession(
+                source, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOWER_WHEN_FUSED
+            )
         except Exception as error:  # ONNX Runtime's errors share no other base.
             place = "The network" if isinstance(network, bytes) else network
             raise DemurError(f"{place} cannot be run ({first_line(error)}). Upgrade onnxruntime.") from error

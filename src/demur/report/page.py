@@ -21,10 +21,11 @@ _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <style>
-body { max-width: 64rem; margin: 0 auto; padding: 1.5rem; font: 15px/1.5 system-ui, sans-serif; color: #1d232a; background: #fff; }
+body { max-width: 64rem; margin: 0 auto; padding: 1.5rem; font: 15px/1.5 system-ui, sans-serif; color: #1d232a; }
 h2 { margin: 2.2rem 0 .3rem; } h1, h3, article { overflow-wrap: anywhere; }
 table { display: block; overflow-x: auto; border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: .25rem .8rem; border-bottom: 1px solid #dde; text-align: right; } tr > :first-child { text-align: left; }
+th, td { padding: .25rem .8rem; border-bottom: 1px solid #dde; text-align: right; }
+tr > :first-child { text-align: left; }
 small, .note { color: #585f68; } img { max-width: 100%; vertical-align: top; } mark { background: #ffc9c2; }
 article { margin: 1rem 0; padding-left: .9rem; border-left: 3px solid #dde; } article p { margin: .15rem 0; }
 </style>"""

@@ -40,7 +40,11 @@ def place_answer(context: str, text: str, start: int | None) -> Placement:
     if start is not None and context.startswith(text, start):
         return Placement(Gold(text, start))
     exact = _occurrences(re.escape(text), context)
-    loose = _occurrences(_loosely(text), context, re.IGNORECASE)
+    loose = [
+        gold
+        for gold in _occurrences(_loosely(text), context, re.IGNORECASE)
+        if gold.start == start or not (_cuts_a_word(context, gold.start) or _cuts_a_word(context, gold.end))
+    ]
     # What stands at the given offset outweighs an exact match far from it.
     near_offset = start is not None and not _near(exact, start) and _near(loose, start)
     found = loose if near_offset or not exact else exact
@@ -58,6 +62,12 @@ def _loosely(text: str) -> str:
     """Matches the text with any spacing, and with its accents composed or not."""
     forms = dict.fromkeys([text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)])
     return "|".join(r"\s*+".join(map(re.escape, "".join(form.split()))) for form in forms)
+
+
+def _cuts_a_word(context: str, place: int) -> bool:
+    """Only in scripts with letter case: the others may have no spaces between words."""
+    sides = context[max(0, place - 1) : place + 1]
+    return len(sides) == 2 and all(side.lower() != side.upper() for side in sides)
 
 
 def _near(found: list[Gold], start: int) -> list[Gold]:

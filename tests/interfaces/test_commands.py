@@ -1,0 +1,122 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+from corpus import BUILDER, LIGHTHOUSE, UNANSWERED, facts
+
+from demur.data.example import Example, Gold
+from demur.data.squad import write_squad
+from demur.training.recipes import RECIPES
+
+KEYS = {"answer", "start", "end", "confidence", "context", "source", "page"}
+
+
+def modules_after(*arguments):
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from demur.cli.main import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", script, *arguments], input="Ada did.", text=True, capture_output=True, check=True
+    )
+    return set(done.stdout.splitlines()[-1].split())
+
+
+def test_help_loads_no_runtime_and_asking_no_pytorch():
+    assert not modules_after("--help") & {"onnxruntime", "numpy", "torch"}
+    assert modules_after("ask", "Who did?") & {"onnxruntime", "torch", "matplotlib", "bm25s"} == {"onnxruntime"}
+
+
+def test_train_lists_every_recipe(cli):
+    assert set(RECIPES) <= set(cli("train", "--help").out.split())
+
+
+def test_ask_prints_json_with_the_fixed_keys(cli):
+    printed = cli("ask", BUILDER, "--json", "--top-k", 3, stdin=LIGHTHOUSE.encode("utf-16")).json
+    assert set(printed) == KEYS | {"alternatives"} and [set(one) for one in printed["alternatives"]] == [KEYS] * 2
+    assert printed["answer"] == LIGHTHOUSE[printed["start"] : printed["end"]] == "Robert Stevenson"
+    assert cli("ask", UNANSWERED, "--json", stdin=LIGHTHOUSE.encode()).json["answer"] is None
+
+
+def test_ask_shows_the_place_and_no_control_character(cli, tmp_path):
+    (path := tmp_path / "a.txt").write_text(LIGHTHOUSE.replace("engineer", "engineer \x1b]0;title\x07"))
+    printed = cli("ask", BUILDER, path).out
+    assert printed.startswith("Robert Stevenson\n") and f"{path}, characters 266-282" in printed
+    assert r"\x1b]0;title" in printed and "\x1b" not in printed
+    assert cli("ask", UNANSWERED, path).out.startswith("No answer")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "cause"),
+    [
+        ([""], b"Ada.", "question is empty"),
+        (["Who?"], b"", "context is empty"),
+        (["Who?", "gone.txt"], b"", "gone.txt does not exist"),
+    ],
+)
+def test_ask_refuses_bad_input(cli, arguments, stdin, cause):
+    assert cause in cli.refusal("ask", *arguments, "--model", "tiny", stdin=stdin)
+
+
+@pytest.mark.parametrize("name", ["out.json", "out.jsonl", "out.csv"])
+def test_each_file_that_predict_writes_scores_as_its_reader_does(cli, files, tmp_path, name):
+    cli("predict", files / "dev.json", "--model", "tiny", "--out", tmp_path / name)
+    read, filed = cli(
+        "evaluate", files / "dev.json", "--model", "tiny", "--predictions", tmp_path / name, "--json"
+    ).json
+    assert read | {"system": None} == filed | {"system": None} and read["total"] == 30
+
+
+def test_predict_takes_bare_questions_over_documents_and_writes_no_formula(cli, tmp_path):
+    (tmp_path / "a.txt").write_text(LIGHTHOUSE)
+    (tmp_path / "questions.csv").write_text(f"question\n{BUILDER}\n=1+1\n")
+    cli("predict", tmp_path / "questions.csv", "--documents", tmp_path / "a.txt", "--out", tmp_path / "out.csv")
+    first, second = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert (first["answer"], first["source"], second["question"]) == (
+        "Robert Stevenson",
+        str(tmp_path / "a.txt"),
+        "'=1+1",
+    )
+
+
+def test_evaluate_scores_no_partial_file_and_names_strangers(cli, files, tmp_path):
+    texts, path = {example.id: "" for example in facts(10, seed=1)}, tmp_path / "out.json"
+    path.write_text(json.dumps(texts | {"stranger": "x"}))
+    run = cli("evaluate", files / "dev.json", "--predictions", path, "--json")
+    assert "1 prediction for unknown ids" in run.err
+    assert (run.json["f1"], run.json["fpr"], run.json["error_rate"]) == (pytest.approx(100 / 3), 0, None)
+    path.write_text(json.dumps(dict(list(texts.items())[1:])))
+    assert "missing 1 prediction of 30" in cli.refusal("evaluate", files / "dev.json", "--predictions", path)
+
+
+def test_the_report_is_one_file_in_which_markup_stays_text(cli, trained, tmp_path, page):
+    markup = "<img src=x onerror=alert(1)> $x_{$"
+    trap = Example(
+        id="<i>",
+        question=f"Who built {markup}?",
+        context=f"{markup} Ada built it. Bo did not.",
+        answers=(Gold("Bo", 49),),
+    )
+    write_squad(data := tmp_path / "data.json", examples := [trap, *facts(12, seed=3)])
+    (file := tmp_path / "<b>.json").write_text(json.dumps({example.id: "Ada" for example in examples}))
+    cli(
+        "evaluate",
+        data,
+        "--model",
+        trained,
+        "--model",
+        "tiny",
+        "--predictions",
+        file,
+        "--report",
+        tmp_path / "report.html",
+    )
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((tmp_path / "report.html").as_uri())
+    assert [url for url in requests if not url.startswith("data:")] == [page.url]
+    assert page.locator("h2").all_inner_texts() == [
+        "Scores", "Differences", "Confusion matrix", "By question word", "The price of answering more", "Training",
+        "Attention", "The most confident mistakes",
+    ]  # fmt: skip
+    assert f"Who built {markup}?" in page.inner_text("body") and not page.locator("img[src=x]").count()
+    assert page.locator("img[alt*=self-attention]").count() == page.locator("img[alt*=context-query]").count() == 2
