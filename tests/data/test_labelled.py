@@ -124,7 +124,7 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("start", "finding"),
     [
-        (131, "offset counted in bytes"),
+        (130, "offset counted in bytes"),
         (83, "offset counted in UTF-16 units"),
         (51, "offset counted with LF line ends"),
         (69, "offset misses its text"),
@@ -132,7 +132,6 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
 )
 def test_offsets_counted_otherwise_find_the_right_occurrence(start, finding):
     context = "ox " + "😀\r\n" * 16 + "é" * 15 + " ox"
-    start = {131: len(context[:67].encode())}.get(start, start)
     placement = place_answer(context, "ox", start)
     assert (placement.gold, placement.finding) == (Gold("ox", 67), finding)
 
@@ -158,7 +157,8 @@ def test_check_repairs_what_it_can_and_lists_the_rest(cli, tmp_path):
     (source := tmp_path / "labels.csv").write_text("\n".join(["id,question,context,answer,is_impossible", *rows]))
     run = cli("check", source, "--json", "--out", tmp_path / "clean.json")
     assert [(one["id"], one["place"], one["repaired"]) for one in run.json["findings"]] == [
-        ("a", "row 2", True), ("b", "row 3", False), ("c", "row 4", False), ("a", "row 5", False), ("e", "row 6", False),
+        ("a", "row 2", True), ("b", "row 3", False), ("c", "row 4", False),
+        ("a", "row 5", False), ("e", "row 6", False),
     ]  # fmt: skip
     assert "left out 2 (id c, e)" in run.err
     clean = inspect_labelled(tmp_path / "clean.json")

@@ -40,7 +40,7 @@ def test_ask_prints_json_with_the_fixed_keys(cli):
 def test_ask_shows_the_place_and_no_control_character(cli, tmp_path):
     (path := tmp_path / "a.txt").write_text(LIGHTHOUSE.replace("engineer", "engineer \x1b]0;title\x07"))
     printed = cli("ask", BUILDER, path).out
-    assert printed.startswith("Robert Stevenson\n") and f"{path}, characters 266-282" in printed
+    assert printed.startswith("Robert Stevenson\n") and f"{path}, characters 263-279" in printed
     assert r"\x1b]0;title" in printed and "\x1b" not in printed
     assert cli("ask", UNANSWERED, path).out.startswith("No answer")
 

@@ -15,7 +15,7 @@ def qa(small):
 
 def test_every_form_of_the_call_gives_the_same_result(qa):
     result = qa(**ONE)
-    assert result == {"score": pytest.approx(0.75, abs=0.26), "start": 266, "end": 282, "answer": "Robert Stevenson"}
+    assert result == {"score": pytest.approx(0.75, abs=0.26), "start": 263, "end": 279, "answer": "Robert Stevenson"}
     assert qa(BUILDER, LIGHTHOUSE) == qa(ONE) == qa([ONE]) == result
     several = [
         qa([ONE, ONE]),

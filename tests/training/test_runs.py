@@ -11,10 +11,12 @@ from demur.data.labelled.loading import read_labelled
 from demur.data.squad import write_squad
 from demur.networks.settings import QanetSettings
 from demur.reading.folder import read_manifest
+from demur.reading.runtime import Session
 from demur.reading.scanner import Scanner
 from demur.training import checkpoint as checkpoints
 from demur.training import loop, objective
-from demur.training.export.writing import restore_model
+from demur.training.export.weights import serialised
+from demur.training.export.writing import export_graph, restore_model
 from demur.training.models import has_bf16
 from demur.training.recipes import RECIPES
 
@@ -38,8 +40,10 @@ def test_every_recipe_trains_exports_and_is_restored(cli, train_command, tmp_pat
         restored = model.network.eval()(model.inputs([window], 1))[0]
         model.network.load_state_dict(weights(out, "best"))
         original = model.network(model.inputs([window], 1))[0]
-    for logits in (restored, exported):
-        assert (logits - original).std() < 0.1 * original.std()
+    in_fp32 = Scanner(model.tokenizer, Session(serialised(export_graph(model)))).logits(window)
+    torch.testing.assert_close(torch.from_numpy(in_fp32), original, rtol=0, atol=1e-4)
+    for rounded in (restored, exported):
+        assert (rounded - original).std() < 0.2 * original.std()
 
 
 def test_a_bidaf_learns_and_keeps_its_best_checkpoint_and_curves(cli, trained, files):

@@ -46,7 +46,7 @@ class Foreign(nn.Module):
         super().__init__()
         self.takes_types = settings.takes_types
         config = AutoConfig.for_model(**json.loads(settings.config))
-        self.model = AutoModelForQuestionAnswering.from_config(  # type: ignore[no-untyped-call]
+        self.model = AutoModelForQuestionAnswering.from_config(
             config, attn_implementation="eager", trust_remote_code=False, dtype=torch.float32
         )
 
@@ -68,8 +68,8 @@ class Pretrained:
 def read_pretrained(folder: Path, name: str) -> Pretrained:
     import transformers
 
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     try:
         model, loading = transformers.AutoModelForQuestionAnswering.from_pretrained(
             folder, use_safetensors=True, trust_remote_code=False, output_loading_info=True, dtype=torch.float32

@@ -80,7 +80,8 @@ class Documents:
         return Path(path) if Path.cwd() == self._base else self._base / path
 
     def _look(self) -> tuple[dict[str, Stamp], dict[str, str]]:
-        stamps, unread, seen = {}, {}, set()
+        unread: dict[str, str] = {}
+        stamps, seen = {}, set()
         for path in self._paths:
             for name in self._files_in(path, unread) if self._place(path).is_dir() else [str(path)]:
                 try:

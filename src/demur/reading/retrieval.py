@@ -90,7 +90,7 @@ class Index:
         relevance = scores / scores.max()
         rows = np.flatnonzero(relevance >= (0 if everything else _LEAST_RELEVANCE))
         rows = rows[np.argsort(-relevance[rows], kind="stable")][: None if everything else PASSAGES_READ]
-        return Query(question, [self._passage(row, float(relevance[row])) for row in rows], retrieved=True)
+        return Query(question, [self._passage(int(row), float(relevance[row])) for row in rows], retrieved=True)
 
     def _passage(self, row: int, relevance: float) -> Passage:
         source, page, offset, first, last = self._places[row].tolist()

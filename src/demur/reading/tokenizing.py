@@ -212,7 +212,7 @@ class SubwordTokenizer(Tokenizer):
         return sequences | {"positions": padded(positions, step), "lengths": lengths}
 
     def word_of(self, unit: int) -> str | None:
-        word: str = self.pieces.id_to_token(unit).lstrip("\u0120\u2581")
+        word = (self.pieces.id_to_token(unit) or "").lstrip("\u0120\u2581")
         return word if word.isalpha() and self.unit_of(word) == unit else None
 
     def unit_of(self, word: str) -> int | None:

@@ -1,6 +1,7 @@
 """Sentences, with their offsets."""
 
 from functools import lru_cache
+from itertools import pairwise
 
 import regex
 from sentencex import get_sentence_boundaries
@@ -27,7 +28,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     cuts = sorted(
         {0, len(text), *(found["end_index"] for found in get_sentence_boundaries("en", encodable(unwrapped)))}
     )
-    spans = (trim(text, start, end) for start, end in zip(cuts, cuts[1:], strict=False))
+    spans = (trim(text, start, end) for start, end in pairwise(cuts))
     return [(start, end) for start, end in spans if start < end]
 
 

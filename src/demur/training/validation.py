@@ -40,7 +40,7 @@ def validate(model: Model, examples: Sequence[Example], max_words: int) -> dict[
     model.network.train(was_training)
 
     spans = [best.get(index) for index in range(len(examples))]
-    forced = [span and example.context[span.start : span.end] for example, span in zip(examples, spans, strict=True)]
+    forced = [one.context[span.start : span.end] if span else None for one, span in zip(examples, spans, strict=True)]
     given = [text if span and span.margin >= 0 else None for text, span in zip(forced, spans, strict=True)]
     metrics = summarise(judge_all(examples, given))
     return {name: metrics[name] for name in ("exact", "f1", "avna", "f1_tp", "fpr")} | {

@@ -52,7 +52,9 @@ def fused_graph(encoder: Encoder) -> GraphProto:
 
     def residual(x: str, branch: str, half: str) -> str:
         total = graph.add("Add", graph.linear(branch, f"{half}_out"), x)
-        return graph.add("LayerNormalization", total, f"{half}_norm.weight", f"{half}_norm.bias", epsilon=settings.epsilon)
+        return graph.add(
+            "LayerNormalization", total, f"{half}_norm.weight", f"{half}_norm.bias", epsilon=settings.epsilon
+        )
 
     x = _embedding(graph, encoder)
     for index, heads in enumerate(settings.heads):

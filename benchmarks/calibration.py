@@ -1,0 +1,137 @@
+"""Whether confidences mean what they say and error rates hold, always on questions that were held out."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Annotated
+
+import numpy as np
+import typer
+
+import demur
+from benchmarks.common import Dev, questions, table
+from demur.data.example import Example, article_groups, paragraph_groups
+from demur.metrics import judge_all, summarise
+from demur.reading.calibrating import Judged, article_trials, calibrate_on, judged
+from demur.reading.certification import threshold_for
+from demur.reading.confidence import confidence_of
+from demur.reading.manifest import Calibration
+from demur.reading.reader import Options
+
+_BINS = 10
+_RATES = (0.2, 0.1, 0.05)
+
+
+def confidences(calibration: Calibration, rows: Sequence[Judged]) -> np.ndarray:
+    return np.array([confidence_of(calibration.weights, one.features) if one.features else 0 for one in rows])
+
+
+def answered(calibration: Calibration, rows: Sequence[Judged], rate: float) -> list[Judged] | None:
+    """None if the rate is not certified."""
+    if (threshold := threshold_for(calibration.thresholds, rate)) is None:
+        return None
+    sure = confidences(calibration, rows) >= threshold
+    return [one for one, enough in zip(rows, sure, strict=True) if enough and one.answers]
+
+
+def by_held_out_article(rows: Sequence[Judged]) -> Iterator[tuple[Calibration, list[Judged]]]:
+    for title in dict.fromkeys(one.example.article for one in rows):
+        others = [one for one in rows if one.example.article != title]
+        yield calibrate_on(others, 0).calibration, [one for one in rows if one.example.article == title]
+
+
+def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
+    bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
+    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(right))
+
+
+def best_yield(scores: np.ndarray, right: np.ndarray, answerable: int, rate: float) -> float:
+    """At the best threshold, chosen with hindsight."""
+    hits = right[np.argsort(-scores, kind="stable")].cumsum()
+    return float(hits[1 - hits / np.arange(1, len(hits) + 1) <= rate].max(initial=0) / answerable)
+
+
+def shares(given: Sequence[Judged], asked: Sequence[Judged]) -> tuple[float, float]:
+    """The error rate and the yield."""
+    right = sum(one.right for one in given)
+    return 1 - right / len(given) if given else 0, right / sum(one.example.answerable for one in asked)
+
+
+def show_held_out(rows: Sequence[Judged]) -> None:
+    folds = list(by_held_out_article(rows))
+    asked = [one for _, held in folds for one in held]
+    answers = np.array([one.answers for one in asked])
+    confidence = np.concatenate([confidences(*fold) for fold in folds])[answers]
+    right = np.array([one.right for one in asked])[answers]
+    margin = np.array([one.features["margin"] for one in asked if one.answers and one.features])
+    answerable, lines = sum(one.example.answerable for one in asked), []
+    for rate in _RATES:
+        given = [answered(*fold, rate) for fold in folds]
+        wrong, found = shares([one for some in given for one in some or ()], asked)
+        certified = f"{sum(some is not None for some in given)} of {len(folds)}"
+        best = (f"{best_yield(scores, right, answerable, rate):.3f}" for scores in (confidence, margin))
+        lines.append([rate, certified, f"{wrong:.3f}", f"{found:.3f}", *best])
+    print(f"Calibration error by held-out article, {_BINS} bins: {calibration_error(confidence, right):.3f}\n")
+    print(table(["max_error", "certified", "error rate", "yield", "best yield", "best by margin"], lines))
+
+
+def show_splits(rows: Sequence[Judged], splits: int) -> None:
+    """Half of the groups calibrate, and the other half is asked."""
+    lines = []
+    for unit, grouping in (("paragraph", paragraph_groups), ("article", article_groups)):
+        groups = grouping([one.example for one in rows])
+        results: dict[float, list[tuple[float, float]]] = {rate: [] for rate in _RATES[:2]}
+        for seed in range(splits):
+            Random(seed).shuffle(groups)
+            known, new = ([rows[index] for group in groups[half::2] for index in group] for half in (0, 1))
+            calibration = calibrate_on(known, 0, seed).calibration
+            for rate, found in results.items():
+                if (given := answered(calibration, new, rate)) is not None:
+                    found.append(shares(given, new))
+        for rate, found in results.items():
+            mean_yield = f"{np.mean([one for _, one in found]):.3f}" if found else ""
+            lines.append([unit, rate, len(found), sum(wrong > rate for wrong, _ in found), mean_yield])
+    print(table([f"{splits} splits by", "max_error", "certified", "exceeded", "mean yield"], lines))
+
+
+def show_articles(reader: demur.Reader, examples: list[Example], paragraphs: Sequence[Judged], most: int) -> None:
+    """Each question counts under its own article, so a fold has seen none of the questions that it is asked."""
+    trials, rate = list(article_trials(examples, most)), _RATES[0]
+    readings = reader._read((query for _, query in trials), Options())
+    rows = [judged(example, reading) for (example, _), reading in zip(trials, readings, strict=True)]
+    given, given_short = (
+        [one for fold in by_held_out_article(some) for one in answered(*fold, rate) or ()]
+        for some in (rows, paragraphs)
+    )
+    # A question that is asked of another article is a copy without its answers.
+    originals = set(map(id, examples))
+    own, own_given = ([one for one in some if id(one.example) in originals] for some in (rows, given))
+    asked = {one.example.id for one in own}
+    wrong, found = shares(own_given, own)
+    _, found_short = shares([one for one in given_short if one.example.id in asked], own)
+    declined = 1 - (len(given) - len(own_given)) / (len(rows) - len(own))
+    print(f"{len(own):,} questions of their whole article, at max_error {rate}: {wrong:.1%} wrong, yield {found:.3f}")
+    print(f"The same questions of their paragraph: yield {found_short:.3f}")
+    print(f"{len(rows) - len(own):,} of another article: {declined:.1%} declined")
+
+
+def main(
+    dev: Dev,
+    model: str = "small",
+    splits: int = 200,
+    of_articles: Annotated[int, typer.Option(help="Questions to ask of whole articles.")] = 2000,
+) -> None:
+    """Calibrates a reader anew on parts of DEV, and measures it on the other parts."""
+    examples, reader = questions(dev), demur.load(model)
+    readings = list(reader._readings(((one.question, one.context) for one in examples), Options()))
+    rows = [judged(example, reading) for example, reading in zip(examples, readings, strict=True)]
+    f1 = summarise(judge_all(examples, [reading.prediction for reading in readings]))["f1"]
+    print(f"{model}: F1 {f1:.2f} on {len(examples):,} questions")
+    show_held_out(rows)
+    if splits:
+        show_splits(rows, splits)
+    if of_articles:
+        show_articles(reader, examples, rows, of_articles)
+
+
+if __name__ == "__main__":
+    typer.run(main)
