@@ -84,6 +84,25 @@ def test_an_edit_that_cannot_apply_leaves_the_example_alone(editor, edit):
     assert editor.apply(edit, example("Who is Qwerty?", "Dr. Qwerty left the U.S. Navy.", "Navy"), Random(0)) is None
 
 
+@pytest.mark.parametrize(
+    ("edit", "question", "context", "answer"),
+    [
+        ("remove", "Who built it?", "Ada Lee built it. Lee was proud.", "Ada Lee"),
+        ("remove", "What is banned?", "It bans all hunting. Hunting was common.", "all hunting"),
+        ("remove", "When?", "It fell in the late Bronze Age. The Bronze Age ended.", "late Bronze Age"),
+        ("rename", "Who has a tower?", "The tower is old. Ada has two towers.", "Ada"),
+        ("swap", "Who left?", "Ada left (at noon).Hugo stayed.", "Ada"),
+    ],
+)
+def test_an_edit_that_would_blur_the_label_does_not_apply(editor, edit, question, context, answer):
+    assert {editor.apply(edit, example(question, context, answer), Random(seed)) for seed in range(9)} == {None}
+
+
+def test_join_lowers_a_word_that_the_text_has_in_lower_case(editor):
+    joined = editor.apply("join", example("Who?", "Ada likes old mills. Old towers bore her.", "Ada"), Random(0))
+    assert joined.context == "Ada likes old mills, and old towers bore her."
+
+
 def test_neighbours_share_no_prefix_and_are_no_stop_words(neighbours):
     found = neighbours.of("Tower")
     assert len(found) == 10 and not any(word.startswith("tow") or word in STOP_WORDS for word in found)

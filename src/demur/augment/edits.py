@@ -1,5 +1,6 @@
 """The four edits. Each returns None where it cannot apply without harm to the label."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -14,6 +15,7 @@ from demur.text.words import STOP_WORDS, match_case, split_words, word_spans
 EDITS = ("join", "swap", "remove", "rename")
 _SENTENCE_ENDS = ".!?\u3002\uff01\uff1f\u1362\u0964"
 _TRIES = 8
+_SHORTEST_STEM = 4
 
 
 def join(example: Example, random: Random) -> Example | None:
@@ -26,7 +28,8 @@ def join(example: Example, random: Random) -> Example | None:
         if context[end - 1] != "." or in_answer or _ends_in_abbreviation(context[:end]):
             continue
         starts_answer = any(gold.start <= start < gold.end for gold in example.answers)
-        if opening.istitle() and opening.lower() in STOP_WORDS - {"i", "may", "will"} and not starts_answer:
+        is_common = opening.lower() in STOP_WORDS - {"i", "may", "will"} or f" {opening.lower()} " in context
+        if opening.istitle() and is_common and not starts_answer:
             splice = Splice(end - 1, start + 1, ", and " + context[start].lower())
         if opening.lower() not in ("and", "but"):
             splices.append(splice)
@@ -40,11 +43,12 @@ def _ends_in_abbreviation(text: str) -> bool:
 
 def swap(example: Example, random: Random) -> Example | None:
     context = example.context
-    # A sentence without its closing mark would run into the one that came to follow it.
+    # Without its closing mark and a space, a sentence would run into the one that came to follow it.
     closed = [
         (start, end)
         for start, end in whole_sentences(example)
         if context[start:end].rstrip("\"')]\u201d\u2019").endswith(tuple(_SENTENCE_ENDS))
+        and not (context[end - 1].isascii() and context[end : end + 1].strip())
     ]
     if len(closed) < 2:
         return None
@@ -88,7 +92,20 @@ def remove(example: Example, random: Random, paragraphs: Sequence[str]) -> Examp
 
 def _holds_gold(text: str, example: Example) -> bool:
     lowered, normalised = text.lower(), f" {normalise(text)} "
-    return any(gold.text.lower() in lowered or f" {normalise(gold.text)} " in normalised for gold in example.answers)
+    return any(
+        gold.text.lower() in lowered or any(f" {part} " in normalised for part in _giveaways(gold, example.question))
+        for gold in example.answers
+    )
+
+
+def _giveaways(gold: Gold, question: str) -> list[str]:
+    """What would still answer the question: the answer, two thirds of it, or a name's last word."""
+    words = normalise(gold.text).split()
+    size = math.ceil(len(words) * 2 / 3)
+    runs = [words[first : first + size] for first in range(len(words) - size + 1)]
+    runs += [[word for word in words if word not in STOP_WORDS]] + [words[-1:]] * gold.text.istitle()
+    told = STOP_WORDS.union(normalise(question).split())
+    return [" ".join(run) for run in [words, *(run for run in runs if not told.issuperset(run))]]
 
 
 def _sentence_from_elsewhere(example: Example, random: Random, paragraphs: Sequence[str]) -> str | None:
@@ -107,6 +124,10 @@ def rename(example: Example, random: Random, neighbours: Neighbours) -> Example 
     random.shuffle(shared)
     for word in shared:
         if any(start < edge < end for start, end in in_context[word] for edge in edges):
+            continue
+        # "British" may be what ties a question on "Britain" to its answer.
+        stem = word[: max(_SHORTEST_STEM, len(word) - 3)]
+        if any(other != word and other.startswith(stem) and len(other) <= len(word) + 3 for other in in_context):
             continue
         if fresh := [other for other in neighbours.of(word) if other not in in_context and other not in in_question]:
             new = random.choice(fresh)
