@@ -5,6 +5,7 @@ import logging
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class DemurError(ValueError):
@@ -15,8 +16,24 @@ class DemurWarning(UserWarning):
     """The work went on, but its user should know something about it."""
 
 
+_collected: ContextVar[list[str]] = ContextVar("collected")
+
+
 def warn(message: str) -> None:
-    warnings.warn(message, DemurWarning, stacklevel=3)
+    if (collected := _collected.get(None)) is None:
+        warnings.warn(message, DemurWarning, stacklevel=3)
+    else:
+        collected.append(message)
+
+
+@contextmanager
+def collecting_warnings() -> Iterator[list[str]]:
+    """Those of this thread alone, which `warnings.catch_warnings` cannot do."""
+    token = _collected.set([])
+    try:
+        yield _collected.get()
+    finally:
+        _collected.reset(token)
 
 
 def tell(message: str) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from demur.errors import DemurError, first_line
+from demur.errors import DemurError, first_line, warn
 
 MEGABYTE = 1_000_000
 
@@ -20,6 +20,11 @@ def cache_folder(*parts: str) -> Path:
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("DEMUR_CACHE") or user_cache_path("demur"), *parts)
+
+
+def users_path(path: str | os.PathLike[str]) -> Path:
+    """With `~` expanded. Unlike `Path.expanduser`, it leaves a name that merely begins with one alone."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def content_suffix(path: Path) -> str:
@@ -70,9 +75,12 @@ def decode(content: bytes, name: object) -> str:
     if encoding is None:
         raise DemurError(f"{name} is a binary file, not text. Convert it to a format that demur reads.")
     try:
-        return content.decode(encoding)
+        text = content.decode(encoding)
     except UnicodeDecodeError as error:
-        raise DemurError(f"{name} is not valid text at byte {error.start:,}. Save it as UTF-8.") from error
+        raise DemurError(f"{name} is not valid text, or mixes two encodings. Save it as UTF-8.") from error
+    if not encoding.lower().startswith("utf") and not text.isascii():
+        warn(f"{name} is not UTF-8, and was read as Windows-1252. If that garbles it, save it as UTF-8.")
+    return text
 
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]

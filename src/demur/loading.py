@@ -1,5 +1,6 @@
 """From a model's name to a reader: shipped, in a folder, or a checkpoint that is converted once."""
 
+import os
 import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,12 +9,12 @@ from typing import Any, Literal
 from demur.data.example import digest
 from demur.data.hub import fetch_checkpoint
 from demur.errors import DemurError, needs_extra, tell, warn
-from demur.files import cache_folder, write_text
+from demur.files import cache_folder, users_path, write_text
 from demur.reading.folder import DEFAULT, SHIPPED, checksum, find_reader
 from demur.reading.manifest import FORMAT, Precision
 from demur.reading.reader import Reader
 
-_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*(@[\w./-]+)?")
+_HUB_NAME = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}(@[\w./-]+)?")
 
 
 def load(model: str | Path | None = None, *, precision: Literal["int8", "fp32"] | None = None) -> Reader:
@@ -21,12 +22,11 @@ def load(model: str | Path | None = None, *, precision: Literal["int8", "fp32"] 
 
     `precision` is for checkpoints, which run in int8 unless it is `"fp32"`. A reader keeps its own.
     """
-    reader = Reader(reader_folder(DEFAULT if model is None else model, precision))
+    model = DEFAULT if model is None else model
+    reader = Reader(reader_folder(model, precision), str(model))
     manifest = reader._manifest
     if precision == "fp32" and manifest.precision != precision:
-        raise DemurError(
-            f"{model or DEFAULT} is a reader stored in int8. Leave out the precision, or name a checkpoint."
-        )
+        raise DemurError(f"{model} is a reader stored in int8. Leave out the precision, or name a checkpoint.")
     if manifest.declines is False:
         warn(f"{model} was trained without unanswerable questions, so it never learned to decline.")
     return reader
@@ -39,13 +39,13 @@ def reader_folder(model: str | Path, precision: Precision | None = None) -> Path
         raise DemurError(f"The model is a {type(model).__name__}. Give its name or its folder instead.")
     if folder := find_reader(model):
         return folder
-    path = Path(model).expanduser()
-    if model and (path / "config.json").is_file():
+    path = users_path(model)
+    if model and os.path.lexists(path / "config.json"):
         files = sorted(
             (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in path.iterdir() if file.is_file()
         )
         return _converted(str(path.resolve()), digest(repr(files)).hex()[:16], precision or "int8")
-    if isinstance(model, Path) or path.exists() or not _HUB_NAME.fullmatch(model):
+    if isinstance(model, Path) or os.path.lexists(path) or not _HUB_NAME.fullmatch(model):
         raise DemurError(
             f"{str(model)!r} is no reader's folder and no checkpoint. "
             f"Name such a folder, a model on the Hugging Face Hub, or one of: {', '.join(SHIPPED)}."

@@ -172,3 +172,38 @@ def test_check_repairs_what_it_can_and_lists_the_rest(cli, tmp_path):
 def test_a_guarded_cell_is_no_formula_and_comes_back(text):
     assert not tables.guard_cell(text).lstrip().startswith(tuple("=+-@"))
     assert tables.unguard_cell(tables.guard_cell(text)) == text
+
+
+def test_a_file_name_column_is_not_taken_for_the_text(tmp_path):
+    (path := tmp_path / "a.csv").write_text("question,document,text\nWho?,a.pdf,Ada built it.")
+    with pytest.raises(DemurError, match="'document' and 'text' could each be the context"):
+        read_labelled(path, answers=False)
+
+
+@pytest.mark.parametrize(("start", "usable"), [("", 1), ("-1", 1), ("0", 1), ("NaN", 1), ("4", 0), ("1.2E+01", 0)])
+def test_an_offset_without_its_answer_does_not_pass_for_unanswerable(tmp_path, start, usable):
+    (path := tmp_path / "a.csv").write_text(f"question,context,answer,start\nWho?,Ada,Ada,0\nWhy?,Ada,,{start}")
+    assert len(inspect_labelled(path).usable()) == 1 + usable
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "question"),
+    [
+        ("a.txt", "[urgent] Who?\nWhy?", "[urgent] Who?"),
+        ("a.txt", "1.\tWho?\nWhy?", "1.\tWho?"),
+        ("a.csv", 'question\n"Ada" is who?\nWhy?', '"Ada" is who?'),
+        ("a.csv", '"id", "question"\n"1", "Who, then?"\n"2", "Why?"', "Who, then?"),
+    ],
+)
+def test_questions_as_people_type_them(tmp_path, name, content, question):
+    (tmp_path / name).write_text(content)
+    found = read_labelled(tmp_path / name, answers=False, contexts=False).examples
+    assert [one.question for one in found] == [question, "Why?"]
+
+
+def test_a_stray_quote_that_joins_rows_gets_a_warning(tmp_path):
+    (path := tmp_path / "a.tsv").write_text(
+        'question\tcontext\tanswer\nWhat?\t"It began\tbegan\nWho?\tBob, 6 ft 2"\tBob'
+    )
+    with pytest.warns(match="stray quote"):
+        inspect_labelled(path)

@@ -120,3 +120,11 @@ def test_the_report_is_one_file_in_which_markup_stays_text(cli, trained, tmp_pat
     ]  # fmt: skip
     assert f"Who built {markup}?" in page.inner_text("body") and not page.locator("img[src=x]").count()
     assert page.locator("img[alt*=self-attention]").count() == page.locator("img[alt*=context-query]").count() == 2
+
+
+def test_no_output_replaces_a_document_or_belies_its_name(cli, files, tmp_path):
+    (notes := tmp_path / "notes.html").write_text(LIGHTHOUSE)
+    assert "would be lost" in cli.refusal("evaluate", files / "dev.json", "--documents", notes, "--report", notes)
+    for command in ("check", "augment"):
+        assert "ends in .json" in cli.refusal(command, files / "dev.json", "--out", tmp_path / "clean.csv")
+    assert list(tmp_path.iterdir()) == [notes] and notes.read_text() == LIGHTHOUSE

@@ -27,6 +27,13 @@ def test_ask_gives_what_the_library_gives(client, small):
     assert client.get("/health").json()["status"] == "ok" and "/ask" in client.get("/openapi.json").json()["paths"]
 
 
+def test_a_warning_reaches_the_client_that_caused_it(client):
+    texts = ["Маяк построил Роберт Стивенсон.", LIGHTHOUSE] * 2
+    replies = [client.post("/ask", json={"question": BUILDER, "context": text}).json() for text in texts]
+    assert ["Cyrillic" in " ".join(reply["warnings"]) for reply in replies] == [True, False, True, False]
+    assert client.post("/extract?name=a.txt", files={"file": b"Ada"}).status_code == 422
+
+
 def test_it_serves_its_own_documents_and_no_other_path(client):
     reply = client.post("/ask", json={"question": BUILDER}).json()
     assert (reply["answer"], reply["page"]) == ("Robert Stevenson", 2)

@@ -1,3 +1,4 @@
+import json
 import re
 
 import numpy as np
@@ -91,3 +92,12 @@ def test_an_answer_under_the_threshold_is_withheld(small):
     free, limited = small.ask_many(pairs), small.ask_many(pairs, max_error=rate)
     assert [one.text for one in limited] == [one.text if one.confidence >= threshold else None for one in free]
     assert [one.text for one in limited] != [one.text for one in free]
+    assert [bool(one) for one in limited] == [one.text is not None for one in limited]
+
+
+def test_trained_questions_are_refused_without_their_contexts_too(cli, trained, tmp_path):
+    rows = [{"question": one.question, "answers": one.gold_texts} for one in facts(60)]
+    (data := tmp_path / "questions.json").write_text(json.dumps(rows))
+    (notes := tmp_path / "notes.txt").write_text(LIGHTHOUSE)
+    message = cli.refusal("calibrate", data, "--documents", notes, "--model", trained, "--out", tmp_path / "out")
+    assert f"{trained} was trained on" in message

@@ -27,6 +27,7 @@ WRITERS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
 @pytest.mark.parametrize("name", WRITERS)
 def test_each_kind_of_file_gives_the_answer_with_its_place(tiny, tmp_path, name):
     WRITERS[name](tmp_path / name)
@@ -39,6 +40,30 @@ def test_each_kind_of_file_gives_the_answer_with_its_place(tiny, tmp_path, name)
         "Robert Stevenson",
     )
     assert TEXT in text and "Ada" not in text
+
+
+def test_html_keeps_what_follows_unclosed_tags_and_each_cell_s_sentences():
+    unclosed = "".join(f"<div>Entry {number}." for number in range(400))
+    assert extraction.extract_pages(unclosed.encode(), "a.html")[0].endswith("Entry 399.")
+    cells = b"<table><tr><td>Ada<br>built it.</td><td>Home<br>Contact</td><tr><td>1</td><td>2</td></table>"
+    assert extraction.extract_pages(cells, "a.html") == ["Ada\nbuilt it. Home\nContact\n1 2"]
+    with pytest.raises(demur.DemurError, match="nested too deeply"):
+        extraction.extract_pages(unclosed.encode() * 9, "a.html")
+
+
+def test_another_code_page_gets_a_warning():
+    with pytest.warns(demur.DemurWarning, match="read as Windows-1252"):
+        extraction.extract_pages("Маяк построил Роберт Стивенсон.".encode("cp1251"), "a.txt")
+
+
+@pytest.mark.parametrize(
+    ("path", "message"), [(LIGHTHOUSE, "standard input"), ("x" * 300, "too long"), ("~nobody-x/a", "does not exist")]
+)
+def test_what_is_no_path_is_refused(path, message):
+    with pytest.raises(demur.DemurError, match=message):
+        demur.Documents(path)
+    with pytest.raises(demur.DemurError, match="no reader's folder"):
+        demur.load(path)
 
 
 def test_a_pdf_gives_its_page_and_only_a_few_passages_are_read(tiny, tmp_path):
@@ -67,6 +92,8 @@ BAD = {
     "cut.pdf": (lambda path: path.write_bytes(b"%PDF-1.4 "), "damaged"),
     "cut.docx": (lambda path: path.write_bytes(b"PK\x03\x04"), "damaged"),
     "program.txt": (lambda path: path.write_bytes(bytes(range(256)) * 9), "binary"),
+    "rich.txt": (lambda path: path.write_bytes(rb"{\rtf1 Ada}"), "Rich Text"),
+    "empty.html": (lambda path: path.touch(), "no text"),
     "empty.txt": (lambda path: path.touch(), "no text"),
 }
 

@@ -32,7 +32,7 @@ def ask(
     """Answer a question from files, folders or standard input."""
     from demur.reading.answers import as_json
 
-    context = demur.Documents(paths) if paths else _standard_input()
+    context = demur.Documents(paths) if paths and paths != [Path("-")] else _standard_input()
     reader = demur.load(model, precision=precision)
     answer = reader.ask(question, context, max_error=max_error, top_k=top_k, max_answer_words=max_answer_words)
     if json:

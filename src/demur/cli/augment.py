@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from demur.cli.options import Data, require_output_file
+from demur.cli.options import Data, require_squad_file
 from demur.cli.terminal import show_table, with_progress
 
 
@@ -31,7 +31,7 @@ def augment(
     from demur.data.vectors import WordVectors
     from demur.reading.folder import SHIPPED
 
-    require_output_file(out, data)
+    require_squad_file(out, data)
     examples = read_labelled(data).examples
     table = open_vectors(vectors, lambda: vocabulary(examples)) if vectors else WordVectors.load(SHIPPED["tiny"])
     editor, random, results = Editor(examples, Neighbours(table)), Random(seed), []

@@ -42,7 +42,8 @@ def calibrate(
             show(f"  at most {rate:3.0%} wrong: {_outlook(result, rate)}")
         if result.calibration.thresholds:
             show(f"  The lowest rate that is certified is {result.calibration.thresholds[0][0]:.1%}.")
-    say(f"Wrote {out}. Use it with: demur ask QUESTION PATH --model {out} --max-error R")
+    certified = any(result.calibration.thresholds for result in results.values())
+    say(f"Wrote {out}. Use it with: demur ask QUESTION PATH --model {out}{' --max-error R' * certified}")
 
 
 def _outlook(result: "Calibrated", rate: float) -> str:

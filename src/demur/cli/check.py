@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from demur.cli.options import Data, Json, require_output_file
+from demur.cli.options import Data, Json, require_squad_file
 from demur.cli.terminal import say, show, show_json
 from demur.errors import count_of
 
@@ -22,7 +22,7 @@ def check(
     from demur.data.squad import write_squad
 
     if out:
-        require_output_file(out, data)
+        require_squad_file(out, data)
     labelled = inspect_labelled(data)
     usable, total = labelled.usable(), len(labelled.examples)
     repaired = Counter(finding.kind for finding in labelled.findings if finding.repaired)

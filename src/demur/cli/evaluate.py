@@ -41,7 +41,7 @@ def evaluate(
     if not models and options != Options():
         raise DemurError("--max-error and --max-answer-words need a --model. For a file, give them to demur predict.")
     if report:
-        shared.require_output_file(report, data, *files)
+        shared.require_output_file(report, data, *files, *document_paths or ())
     examples = read_labelled(data, contexts=not document_paths).examples
     from_files = [System(str(path), examples, predictions_for(examples, path)) for path in files]
     documents = demur.Documents(document_paths) if document_paths else None

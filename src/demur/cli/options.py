@@ -25,6 +25,15 @@ DocumentPaths = Annotated[
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
+def require_squad_file(out: Path, data: Path) -> None:
+    from demur.data.tables import DELIMITED, WORKBOOKS
+    from demur.files import content_suffix
+
+    require_output_file(out, data)
+    if content_suffix(out) in (*DELIMITED, *WORKBOOKS, ".parquet"):
+        raise DemurError(f"{out} would hold SQuAD 2.0 JSON, which its name denies. Name a file that ends in .json.")
+
+
 def require_output_file(out: Path, *inputs: Path) -> None:
     if out.is_dir():
         raise DemurError(f"{out} is a folder. Name a file to write.")

@@ -39,7 +39,7 @@ def predict(
     from demur.reading.reader import Options
 
     options = Options(max_error=max_error, top_k=top_k, max_answer_words=max_answer_words)
-    shared.require_output_file(out, data)
+    shared.require_output_file(out, data, *document_paths or ())
     require_predictions_path(out)
     examples = read_labelled(data, answers=False, contexts=not document_paths).examples
     documents = demur.Documents(document_paths) if document_paths else None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from demur.errors import DemurError, first_line
-from demur.files import MEGABYTE, decode, require_small_unpacked
+from demur.files import MEGABYTE, content_suffix, decode, encoded, require_small_unpacked
 
 FILE_LIMIT = 100 * MEGABYTE
 UNPACKED_LIMIT = 200 * MEGABYTE
@@ -15,15 +15,28 @@ _PDFIUM = threading.Lock()  # PDFium may be used by one thread at a time.
 
 
 def _plain(content: bytes, name: str) -> list[str]:
+    if content.startswith(rb"{\rtf"):
+        raise DemurError(f"{name} is in Rich Text Format. Save it as text, PDF or Word (.docx).")
     return [decode(content, name)]
 
 
 def _html(content: bytes, name: str) -> list[str]:
-    from inscriptis import get_text
     from inscriptis.css_profiles import CSS_PROFILES
+    from inscriptis.html_engine import Inscriptis
     from inscriptis.model.config import ParserConfig
+    from lxml import etree, html
 
-    return [get_text(decode(content, name), ParserConfig(css=CSS_PROFILES["strict"])).strip()]
+    # Without huge_tree, the parser silently stops at 256 open tags.
+    tree = etree.fromstring(encoded(decode(content, name)), html.HTMLParser(encoding="utf-8", huge_tree=True))
+    if tree is None:
+        return [""]
+    # Laid out side by side, the lines of neighbouring cells would break each other's sentences.
+    for part in list(tree.iter("table", "tr", "td", "th")):
+        part.tag, part.tail = "div" if part.tag in ("table", "tr") else "span", f" {part.tail or ''}"
+    try:
+        return [Inscriptis(tree, ParserConfig(css=CSS_PROFILES["strict"])).get_text().strip()]
+    except RecursionError as error:
+        raise DemurError(f"{name} has its tags nested too deeply. Close them, or save it as text or PDF.") from error
 
 
 def _pdf(content: bytes, name: str) -> list[str]:
@@ -66,17 +79,17 @@ EXTRACTORS: dict[str, Callable[[bytes, str], list[str]]] = {
 }
 
 
-def is_slow_to_extract(suffix: str) -> bool:
-    return EXTRACTORS.get(suffix, _plain) is not _plain
+def is_slow_to_extract(name: str) -> bool:
+    return EXTRACTORS.get(content_suffix(Path(name)), _plain) is not _plain
 
 
 def extract_pages(content: bytes, name: str) -> list[str]:
     """One text for each page of a PDF; one in all for any other file. An unknown suffix is read as plain text."""
-    pages = EXTRACTORS.get(Path(name).suffix.lower(), _plain)(content, name)
+    pages = EXTRACTORS.get(content_suffix(Path(name)), _plain)(content, name)
     if not any(page.strip() for page in pages):
         raise DemurError(f"{name} holds no text. Name a file that has some.")
     return pages
 
 
 def page_numbers(name: str, pages: list[str]) -> list[int | None]:
-    return list(range(1, len(pages) + 1)) if Path(name).suffix.lower() == ".pdf" else [None]
+    return list(range(1, len(pages) + 1)) if content_suffix(Path(name)) == ".pdf" else [None]

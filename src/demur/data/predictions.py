@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,7 +66,8 @@ def read_predictions(path: Path) -> dict[str, Prediction]:
             raise DemurError(f"{path}, {place}: duplicate id {name}. Keep one prediction for each question.")
         try:
             given = tables.cell_text(fields.get("confidence")).strip()
-            predictions[name] = Prediction(fields["answer"] or None, float(given.replace(",", ".")) if given else None)
+            confidence = float(given.replace(",", ".") or "nan")
+            predictions[name] = Prediction(fields["answer"] or None, confidence if math.isfinite(confidence) else None)
         except ValueError as error:
             raise DemurError(
                 f"{path}, {place}: the confidence is {given!r}. Make it a number, or leave it empty."

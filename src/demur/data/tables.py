@@ -84,16 +84,20 @@ def delimited_rows(content: bytes, path: Path, score: HeaderScore) -> list[Row]:
 
     # The first never occurs, so the commas in a table of one column stay text.
     delimiter = max("\x1f,;\t|", key=fit)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=False)
+    spaced = bool(re.search(rf'[^"]"{re.escape(delimiter)} +"[^"]', text[:100_000]))
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=spaced)
     try:
         grid = list(reader)
     except csv.Error as error:
-        if delimiter != "\t":
+        if delimiter not in "\t\x1f":
             raise DemurError(
                 f"{path}, line {reader.line_num}: {first_line(error)}. "
                 "Check the quotes there, and that the file is whole."
             ) from error
-        grid = [line.split("\t") for line in re.split(r"\r\n?|\n", text)]  # Plain TSV has no quoting.
+        grid = [line.split(delimiter) for line in re.split(r"\r\n?|\n", text)]  # Plain TSV has no quoting.
+    for number, row in enumerate(grid if delimiter == "\t" else (), 1):
+        if any("\t" in cell and "\n" in cell for cell in row):
+            warn(f"{path}, row {number}: a quoted cell holds tabs and line ends. A stray quote may have joined rows.")
     return list(_under_header(grid, path, "", score))
 
 

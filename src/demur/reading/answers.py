@@ -28,6 +28,9 @@ class Answer:
     """The next best answers, when `top_k` is above 1. No error rate is promised for them."""
     _place_in_context: int = field(default=0, repr=False, compare=False)
 
+    def __bool__(self) -> bool:
+        return self.text is not None
+
 
 def answer_from(reading: Reading, confidence: float, given: bool, top_k: int) -> Answer:
     def quoted(span: Span) -> Answer:

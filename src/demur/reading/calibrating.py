@@ -17,7 +17,7 @@ from demur.reading.certification import Sample, certify, threshold_for, times_th
 from demur.reading.confidence import Features, confidence_of, fit_weights
 from demur.reading.documents import Documents
 from demur.reading.features import features
-from demur.reading.folder import copy_reader, question_mark, trained_questions, write_manifest
+from demur.reading.folder import answer_mark, copy_reader, question_mark, trained_questions, write_manifest
 from demur.reading.manifest import Calibration
 from demur.reading.reader import Options, Reader
 from demur.reading.readings import Query, Reading, Regime
@@ -140,9 +140,10 @@ def calibrate(
     watch: Callable[[Iterable[Reading], int], Iterable[Reading]] = lambda readings, _: readings,
 ) -> dict[Regime, Calibrated]:
     trained = trained_questions(reader._folder)
-    if seen := [example.id for example in examples if question_mark(example) in trained]:
+    marks = (question_mark(one) if one.context or not one.answerable else answer_mark(one) for one in examples)
+    if seen := [example.id for example, mark in zip(examples, marks, strict=True) if mark in trained]:
         raise DemurError(
-            f"{reader._manifest.name} was trained on {count_of(len(seen), 'question')} of these (id {some_of(seen)}), "
+            f"{reader._name} was trained on {count_of(len(seen), 'question')} of these (id {some_of(seen)}), "
             "which would make it look surer than it is. Calibrate on questions that it has not seen."
         )
     trials = trials_for(examples, documents)

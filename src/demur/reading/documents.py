@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import textwrap
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -12,7 +13,7 @@ from pathlib import Path
 from demur.data.example import digest
 from demur.data.extraction import EXTRACTORS, FILE_LIMIT, extract_pages, is_slow_to_extract, page_numbers
 from demur.errors import DemurError, count_of, warn
-from demur.files import cache_folder, read_bytes, reading, staged, write_text
+from demur.files import cache_folder, read_bytes, reading, staged, users_path, write_text
 from demur.reading.readings import Passage, Query
 from demur.reading.retrieval import LONGEST_PARAGRAPH, Index, Page
 
@@ -20,6 +21,8 @@ _CACHE_VERSION = "1"
 _PAUSE_PER_SECOND_OF_LOOKING = 20
 """Looking for changes in a large folder takes at most a twentieth of the time."""
 _SKIPPED_SHOWN = 20
+_MOST_WORDS_IN_A_PATH = 4
+"""A longer one that does not exist is probably the text itself."""
 
 AnyPath = str | os.PathLike[str]
 Stamp = tuple[int, int, int]
@@ -35,7 +38,7 @@ class Documents:
         given = [path for entry in paths for path in ([entry] if isinstance(entry, str | os.PathLike) else entry)]
         if not given or "" in given:
             raise DemurError("Documents needs the path of a file or a folder.")
-        self._paths, self._base = [Path(path).expanduser() for path in given], Path.cwd()
+        self._paths, self._base = [users_path(path) for path in given], Path.cwd()
         self._home = cache_folder("documents", _key(self._base, self._paths))
         self._lock, self._next_look = threading.Lock(), 0.0
         self._stamps: dict[str, Stamp] | None = None
@@ -83,7 +86,14 @@ class Documents:
         unread: dict[str, str] = {}
         stamps, seen = {}, set()
         for path in self._paths:
-            for name in self._files_in(path, unread) if self._place(path).is_dir() else [str(path)]:
+            if not os.path.lexists(self._place(path)) and len(str(path).split()) > _MOST_WORDS_IN_A_PATH:
+                raise DemurError(
+                    f"{textwrap.shorten(str(path), 150)} does not exist. Check the path. "
+                    "A text itself goes on standard input, or in Python into ask as a str."
+                )
+            with reading(path):
+                is_folder = self._place(path).is_dir()
+            for name in self._files_in(path, unread) if is_folder else [str(path)]:
                 try:
                     with reading(Path(name)):
                         status = self._place(name).stat()
@@ -154,7 +164,7 @@ class Documents:
             yield from ((name, *page) for page in zip(page_numbers(name, pages), pages, strict=True) if page[1].strip())
 
     def _pages(self, name: str, stamp: Stamp) -> list[str]:
-        if not is_slow_to_extract(Path(name).suffix.lower()):
+        if not is_slow_to_extract(name):
             return extract_pages(read_bytes(self._place(name), FILE_LIMIT), name)
         kept = cache_folder("texts", f"{_key(self._base / name)}.json")
         with suppress(OSError, ValueError):

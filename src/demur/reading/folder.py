@@ -1,8 +1,10 @@
 """Opening, checking and writing a reader's folder."""
 
 import hashlib
+import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -11,7 +13,7 @@ import tokenizers
 from demur.data.example import Example, digest
 from demur.data.vectors import WordVectors
 from demur.errors import DemurError, first_line
-from demur.files import reading
+from demur.files import reading, users_path
 from demur.reading.manifest import FORMAT, Manifest
 from demur.reading.tokenizing import SubwordTokenizer, Tokenizer, WordTokenizer
 
@@ -29,8 +31,8 @@ def find_reader(model: str | Path) -> Path | None:
     """The folder of a shipped reader, or the named one if it is a reader's. `./tiny` names a folder."""
     if isinstance(model, str) and model in SHIPPED:
         return SHIPPED[model]
-    folder = Path(model).expanduser()
-    return folder if (folder / MANIFEST).exists() or (folder / NETWORK).exists() else None
+    folder = users_path(model)
+    return folder if any(os.path.lexists(folder / name) for name in (MANIFEST, NETWORK)) else None
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -84,6 +86,15 @@ def open_tokenizer(folder: Path, manifest: Manifest) -> Tokenizer:
 def question_mark(example: Example) -> bytes:
     """Recognises a question on its context, whatever its id, spacing and letter case, without keeping either."""
     return digest(*("".join(text.lower().split()) for text in (example.question, example.context)))[:_MARK_SIZE]
+
+
+def answer_mark(example: Example) -> bytes:
+    """Recognises a question by its answer, for when it comes without its context."""
+    return question_mark(replace(example, context=example.gold_texts[0]))
+
+
+def marks_of(examples: Sequence[Example]) -> set[bytes]:
+    return {*map(question_mark, examples), *(answer_mark(example) for example in examples if example.answerable)}
 
 
 def trained_questions(folder: Path) -> set[bytes]:

@@ -14,7 +14,7 @@ from demur.reading.features import SPANS_NEEDED, features
 from demur.reading.folder import NETWORK, open_tokenizer, read_manifest
 from demur.reading.manifest import Manifest
 from demur.reading.readings import Query, Reading
-from demur.reading.retrieval import query_on_text
+from demur.reading.retrieval import LONGEST_PARAGRAPH, query_on_text
 from demur.reading.runtime import Session
 from demur.reading.scanner import Scanner
 from demur.reading.voting import Ensemble
@@ -62,12 +62,12 @@ def require_text(text: object, role: str, remedy: str) -> str:
 class Reader:
     """What `demur.load` gives. Several threads may use one at once."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._manifest = folder, read_manifest(folder)
+    def __init__(self, folder: Path, name: str) -> None:
+        self._folder, self._name, self._manifest = folder, name, read_manifest(folder)
         self._finder = open_finder(folder, self._manifest)
 
     def __repr__(self) -> str:
-        return f"<demur.Reader {self._manifest.name!r}>"
+        return f"<demur.Reader {self._name!r}>"
 
     def ask(
         self,
@@ -118,7 +118,7 @@ class Reader:
             # An error rate is certified for reading the best few passages of a long text, not all of them.
             query = query_on_text(question, text, everything=options.max_error is None)
         self._threshold(query, options)  # Refuses a rate before any reading is done.
-        name, known = self._manifest.name, self._manifest.scripts
+        name, known = self._name, self._manifest.scripts
         if known and (script := unknown_script(query.passages[0].text, known)):
             warn(f"The text is mostly in {script} script, which {name} never saw. Do not trust its answers.")
         return query
@@ -126,10 +126,11 @@ class Reader:
     def _threshold(self, query: Query, options: Options) -> float:
         if options.max_error is None:
             return 0.0
-        name, calibration = self._manifest.name, self._manifest.calibration.get(query.regime)
+        name, calibration = self._name, self._manifest.calibration.get(query.regime)
         if not calibration or not calibration.thresholds:
+            length = f"{'over' if query.retrieved else 'up to'} {LONGEST_PARAGRAPH:,} characters"
             raise DemurError(
-                f"{name} has no certified error rate for {query.regime}. "
+                f"{name} has no certified error rate for {query.regime} (texts of {length}). "
                 "Get one from labelled questions with: demur calibrate DATA --model M --out DIR"
             )
         threshold = threshold_for(calibration.thresholds, options.max_error)

@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 
 from demur import __version__
 from demur.data.extraction import extract_pages
-from demur.errors import DemurError
+from demur.errors import DemurError, collecting_warnings
 from demur.pipelines import QuestionAnsweringPipeline
 from demur.reading.answers import Answer, as_json
 from demur.reading.documents import Documents
@@ -78,8 +78,9 @@ def make_app(reader: Reader, documents: Documents | None, hosts: Collection[str]
             raise DemurError("The request has no context, and the server has no documents. Send the text as context.")
 
         def work() -> dict[str, Any]:
-            answer = reader.ask(body.question, context, **body.model_dump(exclude={"question", "context"}))
-            return _quote(answer) | {"alternatives": [_quote(other) for other in answer.alternatives]}
+            with collecting_warnings() as warnings:
+                answer = reader.ask(body.question, context, **body.model_dump(exclude={"question", "context"}))
+            return _quote(answer) | {"alternatives": list(map(_quote, answer.alternatives)), "warnings": warnings}
 
         return await in_turn(work)
 
@@ -92,6 +93,8 @@ def make_app(reader: Reader, documents: Documents | None, hosts: Collection[str]
     @app.post(UPLOAD_ROUTE, response_model=schemas.Extracted, responses=_REFUSALS)
     async def extract(request: Request, name: str) -> Response:
         """The text of the file that is the request's body. `name` only tells its kind, by its suffix."""
+        if request.headers.get("content-type", "").startswith("multipart/"):
+            raise DemurError("The request is a form. Send the file itself as the body, as curl --data-binary does.")
         content = await request.body()
         return await in_turn(lambda: {"text": "\n\n".join(extract_pages(content, name))})
 

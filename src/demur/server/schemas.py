@@ -32,6 +32,7 @@ class Quote(BaseModel):
 
 class Reply(Quote):
     alternatives: list[Quote]
+    warnings: list[str] = Field(description="Such as a question that was cut, or a script that the reader never saw.")
 
 
 class Inputs(BaseModel):

@@ -41,7 +41,7 @@ class Recipe(Settings, frozen=True, kw_only=True):
     examples: Count | None = None
     minutes: Positive | None = None
     batch: Count = 64
-    seed: CountOrZero = 0
+    seed: Annotated[int, Meta(ge=0, lt=2**63 - 1)] = 0
 
     optimiser: Literal["adadelta", "adamw"] = "adamw"
     learning_rate: Positive = 0.001

@@ -15,7 +15,7 @@ from demur.data.example import split_by_paragraph
 from demur.data.squad import write_squad
 from demur.errors import DemurError, tell
 from demur.files import require_free_folder, staged
-from demur.reading.folder import MANIFEST, question_mark, read_manifest, write_manifest, write_trained_questions
+from demur.reading.folder import MANIFEST, marks_of, read_manifest, write_manifest, write_trained_questions
 from demur.reading.manifest import Manifest
 from demur.reading.runtime import usable_cores
 from demur.reading.tokenizing import WordTokenizer
@@ -142,7 +142,7 @@ def _write_reader(job: Job, origin: Origin, model: Model, state: State) -> Manif
     }
     with staged(job.out) as folder:
         precision, scores = write_by_scores(model, folder, job.dev, max_words)
-        write_trained_questions(folder, origin.questions | set(map(question_mark, job.train)))
+        write_trained_questions(folder, origin.questions | marks_of(job.train))
         manifest = Manifest(
             name=job.name,
             kind="words" if isinstance(model.tokenizer, WordTokenizer) else "pieces",

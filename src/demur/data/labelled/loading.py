@@ -165,8 +165,8 @@ def _rows(path: Path, contexts: bool) -> Iterable[tuple[str, object]]:
     if suffix in tables.DELIMITED:
         return tables.delimited_rows(content, path, known_columns)
     text = decode(content, path)
-    if suffix == ".txt" and not re.match(r"\s*[{\[]", text):
-        if contexts or "\t" in text.partition("\n")[0]:
+    if suffix == ".txt" and not re.match(r"[\s\[]*\{", text):
+        if contexts or known_columns(text.partition("\n")[0].split("\t")) > 1:
             return tables.delimited_rows(content, path, known_columns)
         return [
             (f"line {n}", {"question": line.strip()}) for n, line in enumerate(text.splitlines(), 1) if line.strip()

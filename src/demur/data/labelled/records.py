@@ -52,8 +52,11 @@ def _roles(keys: tuple[str, ...]) -> dict[str, str]:
         role: [key for name in names for key in keys if column_name(key) == name] for role, names in _NAMES.items()
     }
     # "text" is the context in Label Studio, and the answer in Haystack's tables.
-    if lacking := [role for role in ("context", "answers") if not found[role]]:
-        found[lacking[0]] = [key for key in keys if column_name(key) == "text"]
+    text = [key for key in keys if column_name(key) == "text"]
+    if not any(column_name(key).startswith("context") for key in found["context"]):
+        found["context"] += text
+    elif not found["answers"]:
+        found["answers"] = text
     for role in _ONE_COLUMN_EACH:
         exact = [key for key in found[role] if column_name(key) in (role, role.removesuffix("s"))]
         if len(exact or found[role]) > 1:
@@ -76,6 +79,8 @@ def record_of(place: str, row: object) -> Record:
     if impossible not in _TRUTH:
         raise ShapeError(f"is_impossible is {impossible!r}. Make it true or false.")
     answers = _answers(fields["answers"], fields.get("start")) if "answers" in fields else None
+    if answers:  # With nothing but offsets, the question counts as unlabelled.
+        answers = [answer for answer in answers if answer[0].strip()] or None
     return Record(
         place=place,
         id=_text(fields.get("id"), "id").strip(),
@@ -109,7 +114,9 @@ def _answers(value: Any, start: Any) -> list[tuple[str, int | None]]:
             for answer in _answers(entry, first)
         ]
     text = _text(value, "answer")
-    return [(text, _offset(start[0] if isinstance(start, list) and start else start))] if text.strip() else []
+    offset = _offset(start[0] if isinstance(start, list) and start else start)
+    # Files mark no answer with the offset 0 as well as -1. Any other shows that the text was lost.
+    return [(text, offset)] if text.strip() or offset else []
 
 
 def _unpacked(cell: Any) -> Any:
@@ -122,8 +129,10 @@ def _unpacked(cell: Any) -> Any:
 
 def _offset(value: object) -> int | None:
     text = cell_text(value).strip(" []")
-    if not text:
+    if text.lower() in ("", "nan"):
         return None
-    if not (found := re.fullmatch(r"(-?\d{1,18})([.,]0)?", text)):
-        raise ShapeError(f"an answer's offset is {text!r}. Make it a whole number, or leave it empty.")
-    return int(found[1]) if int(found[1]) >= 0 else None
+    if re.fullmatch(r"-?\d+([.,]0+)?|\d(\.\d+)?[eE]\+?\d+", text):
+        number = float(text.replace(",", "."))
+        if number.is_integer():
+            return int(number) if number >= 0 else None
+    raise ShapeError(f"an answer's offset is {text!r}. Make it a whole number, or leave it empty.")

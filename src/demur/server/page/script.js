@@ -56,6 +56,7 @@ function showReply(reply, text, rate) {
   } else {
     announce("No answer.", "The text does not seem to answer this question.");
   }
+  $("detail").append(...reply.warnings.map((warning) => ` ${warning}`));
   const quotes = answered ? [reply, ...reply.alternatives] : reply.alternatives;
   $("others-title").textContent = answered ? "The answer and its alternatives" : "Guesses that were held back";
   $("others").hidden = !reply.alternatives.length;
