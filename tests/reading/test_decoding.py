@@ -38,6 +38,13 @@ def test_some_window_labels_each_answer_that_fits_the_overlap(tiny, length, over
         assert label == ((first - at + 1, last - at + 1) if at <= first and last < at + 10 else (0, 0))
 
 
+def test_what_an_answer_leaves_over_is_no_alternative(tiny):
+    text = "Ada slept in Leeds."
+    [window] = cut_windows(["Where"], tiny._finder.tokenizer.tokenize(text), 400, 100)
+    logits = np.array([[0, 2, 1, 4, 5, 3]] * 2, np.float32)
+    assert [text[span.start : span.end] for span in decode_window(window, logits, 1, 3)] == ["Leeds", "Ada", "slept"]
+
+
 def test_a_literal_special_token_stays_text(small):
     tokenizer = small._finder.tokenizer
     separator = tokenizer.pieces.token_to_id("</s>")

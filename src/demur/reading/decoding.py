@@ -7,6 +7,7 @@ import numpy as np
 
 from demur.data.vectors import Floats
 from demur.reading.windows import Window
+from demur.text.words import STOP_WORDS
 
 _TOKENS_PER_WORD = 4
 """Bounds an answer in text that has no spaces to count words by."""
@@ -66,11 +67,14 @@ def decode_window(window: Window, logits: Floats, max_words: int, count: int) ->
         near = slice(max(0, first - width), last + 1)
         shared = np.minimum(lasts[near], last) - np.maximum(firsts[near], first) + 1
         open_scores[near][shared > 0] = -np.inf
+        start, end = int(tokens.starts[window.first + first]), int(tokens.ends[window.first + last])
+        if spans and _is_leftover(tokens.text[start:end]):
+            continue
         half_right = 4 * shared >= lasts[0] + extra + 2
         spans.append(
             Span(
-                start=int(tokens.starts[window.first + first]),
-                end=_after_marks(tokens.text, int(tokens.ends[window.first + last])),
+                start=start,
+                end=_after_marks(tokens.text, end),
                 margin=score - null_start - null_end,
                 log_probability=score,
                 agreeing=float(np.exp(scores[near][half_right]).sum()),
@@ -79,6 +83,11 @@ def decode_window(window: Window, logits: Floats, max_words: int, count: int) ->
             )
         )
     return spans
+
+
+def _is_leftover(text: str) -> bool:
+    """The "in" before a better answer, or the full stop after it, is no alternative to it."""
+    return text in STOP_WORDS or not any(map(str.isalnum, text))
 
 
 def _after_marks(text: str, end: int) -> int:
