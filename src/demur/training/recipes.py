@@ -147,9 +147,8 @@ RECIPES = {
         warmup_steps=100,
         cooldown=0.7,
         weight_decay=0.05,
-        edits=True,
-        validations=5,
-        validation_questions=3000,
+        validations=4,
+        validation_questions=2000,
     ),
     "small": Recipe(
         init="deepset/tinyroberta-squad2",
@@ -164,7 +163,7 @@ RECIPES = {
         average=0,
         teacher_share=0.9,
         validations=3,
-        validation_questions=1000,
+        validation_questions=600,
     ),
 }
 
