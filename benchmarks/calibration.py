@@ -1,6 +1,6 @@
 """Whether confidences mean what they say and error rates hold, always on questions that were held out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import Annotated
 
@@ -19,6 +19,7 @@ from demur.reading.reader import Options
 
 _BINS = 10
 _RATES = (0.2, 0.1, 0.05)
+_UNITS = (("paragraph", paragraph_groups), ("article", article_groups))
 
 
 def confidences(calibration: Calibration, rows: Sequence[Judged]) -> np.ndarray:
@@ -37,6 +38,17 @@ def by_held_out_article(rows: Sequence[Judged]) -> Iterator[tuple[Calibration, l
     for title in dict.fromkeys(one.example.article for one in rows):
         others = [one for one in rows if one.example.article != title]
         yield calibrate_on(others, 0).calibration, [one for one in rows if one.example.article == title]
+
+
+def halves(
+    rows: Sequence[Judged], grouping: Callable[[Sequence[Example]], list[list[int]]], splits: int
+) -> Iterator[tuple[Calibration, list[Judged]]]:
+    """For each random split, a calibration on half of the groups, and the other half."""
+    groups = grouping([one.example for one in rows])
+    for seed in range(splits):
+        Random(seed).shuffle(groups)
+        known, new = ([rows[index] for group in groups[half::2] for index in group] for half in (0, 1))
+        yield calibrate_on(known, 0, seed).calibration, new
 
 
 def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
@@ -62,28 +74,36 @@ def show_held_out(rows: Sequence[Judged]) -> None:
     answers = np.array([one.answers for one in asked])
     confidence = np.concatenate([confidences(*fold) for fold in folds])[answers]
     right = np.array([one.right for one in asked])[answers]
-    margin = np.array([one.features["margin"] for one in asked if one.answers and one.features])
-    answerable, lines = sum(one.example.answerable for one in asked), []
+    lines = []
     for rate in _RATES:
         given = [answered(*fold, rate) for fold in folds]
         wrong, found = shares([one for some in given for one in some or ()], asked)
         certified = f"{sum(some is not None for some in given)} of {len(folds)}"
-        best = (f"{best_yield(scores, right, answerable, rate):.3f}" for scores in (confidence, margin))
-        lines.append([rate, certified, f"{wrong:.3f}", f"{found:.3f}", *best])
+        lines.append([rate, certified, f"{wrong:.3f}", f"{found:.3f}"])
     print(f"Calibration error by held-out article, {_BINS} bins: {calibration_error(confidence, right):.3f}\n")
-    print(table(["max_error", "certified", "error rate", "yield", "best yield", "best by margin"], lines))
+    print(table(["max_error", "certified", "error rate", "yield"], lines))
+
+
+def show_ranking(rows: Sequence[Judged], splits: int) -> None:
+    """The confidence against the plain margin, each at its best threshold, on the half that did not calibrate."""
+    lines = []
+    for unit, grouping in _UNITS:
+        found = []
+        for calibration, new in halves(rows, grouping, splits):
+            given, answerable = [one for one in new if one.answers], sum(one.example.answerable for one in new)
+            right = np.array([one.right for one in given])
+            scores = confidences(calibration, given), np.array([(one.features or {})["margin"] for one in given])
+            found.append([[best_yield(one, right, answerable, rate) for one in scores] for rate in _RATES])
+        for rate, means in zip(_RATES, np.mean(found, axis=0), strict=True):
+            lines.append([unit, rate, *(f"{mean:.3f}" for mean in means)])
+    print(table([f"{splits} splits by", "error rate", "best yield by confidence", "by margin"], lines))
 
 
 def show_splits(rows: Sequence[Judged], splits: int) -> None:
-    """Half of the groups calibrate, and the other half is asked."""
     lines = []
-    for unit, grouping in (("paragraph", paragraph_groups), ("article", article_groups)):
-        groups = grouping([one.example for one in rows])
+    for unit, grouping in _UNITS:
         results: dict[float, list[tuple[float, float]]] = {rate: [] for rate in _RATES[:2]}
-        for seed in range(splits):
-            Random(seed).shuffle(groups)
-            known, new = ([rows[index] for group in groups[half::2] for index in group] for half in (0, 1))
-            calibration = calibrate_on(known, 0, seed).calibration
+        for calibration, new in halves(rows, grouping, splits):
             for rate, found in results.items():
                 if (given := answered(calibration, new, rate)) is not None:
                     found.append(shares(given, new))
@@ -129,6 +149,7 @@ def main(
     show_held_out(rows)
     if splits:
         show_splits(rows, splits)
+        show_ranking(rows, splits)
     if of_articles:
         show_articles(reader, examples, rows, of_articles)
 

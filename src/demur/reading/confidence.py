@@ -4,15 +4,34 @@ import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 Features = Mapping[str, float]
+Array = NDArray[np.float64]
 
 UNCALIBRATED = {"agreeing": 2.0, "windows": -0.3, "irrelevance": -1.0, "disagreement": -1.0}
 """On one window, this gives the network's own probability for the answer and its near copies."""
 
-_START = UNCALIBRATED | {"agreeing": 0.5, "margin": 0.4, "lead": 0.3}
-"""Where few labels leave the weights."""
-_PULL = 8.0
+_USUAL = UNCALIBRATED | {
+    "agreeing": 0.3,
+    "margin": 0.3,
+    "shortfall": -0.5,
+    "weaker_edge": 0.3,
+    "lead": 0.1,
+    "answer_length": -0.1,
+    "words_in_sentence": 0.3,
+    "words_only_elsewhere": -0.3,
+    "name_missing_from_sentence": -0.2,
+    "name_missing_from_passage": -0.3,
+    "word_swapped": -0.3,
+    "negation_unmatched": -0.3,
+    "answer_in_question": -0.1,
+}
+"""Where few labels leave the weights, up to a common factor."""
+_PULL = 100.0
+"""Towards the usual weights. Freer ones learn which of the labelled articles were easy, and do worse on new ones."""
+_LOOSE_PULL = 8.0
+_PULLS = {"bias": 0.1} | dict.fromkeys(("shortfall", "windows", "irrelevance", "disagreement"), _LOOSE_PULL)
 _NEWTON_STEPS = 25
 _LONGEST_STEP = 1.0
 
@@ -24,18 +43,25 @@ def confidence_of(weights: Features, features: Features) -> float:
 
 def fit_weights(rows: Sequence[Features], right: Sequence[bool]) -> dict[str, float]:
     if not rows:
-        return dict(_START)
+        return dict(_USUAL)
     names = list(rows[0])
     x, y = np.array([[row[name] for name in names] for row in rows]), np.array(right, float)
-    start = np.array([_START.get(name, 0.0) for name in names])
-    pull = np.array([0.1 if name == "bias" else _PULL for name in names])
-    weights = start.copy()
-    for _ in range(_NEWTON_STEPS):
-        p = 0.5 + 0.5 * np.tanh(x @ weights / 2)
-        step = np.linalg.solve((x.T * (p * (1 - p))) @ x + np.diag(pull), x.T @ (p - y) + pull * (weights - start))
-        weights -= step / max(1.0, np.abs(step).max() / _LONGEST_STEP)
-    fitted = dict(zip(names, weights.round(5).tolist(), strict=True))
+    usual = np.array([_USUAL.get(name, 0.0) for name in names])
+    pulls = np.array([*(_PULLS.get(name, _PULL) for name in names), _LOOSE_PULL])
+    # The last column lets all the usual weights grow or shrink together, since readers' logits differ in scale.
+    *changes, growth = _regression(np.column_stack([x, x @ usual]), y, x @ usual, pulls)
+    fitted = dict(zip(names, ((1 + growth) * usual + changes).round(5).tolist(), strict=True))
     # Calibration sees few windows, and a user may give thousands: more of them must never raise the confidence.
-    if fitted["windows"] > 0:
-        return fit_weights([{**row, "windows": 0.0} for row in rows], right) | {"windows": 0.0}
-    return fitted
+    if fitted["windows"] > 0 and any(row["windows"] for row in rows):
+        fitted = fit_weights([{**row, "windows": 0.0} for row in rows], right) | {"windows": 0.0}
+    return fitted | {"windows": min(fitted["windows"], 0.0)}
+
+
+def _regression(x: Array, y: Array, offsets: Array, pulls: Array) -> Array:
+    """Logistic, by Newton's method, with each weight pulled towards 0."""
+    weights = np.zeros(len(pulls))
+    for _ in range(_NEWTON_STEPS):
+        p = 0.5 + 0.5 * np.tanh((offsets + x @ weights) / 2)
+        step = np.linalg.solve((x.T * (p * (1 - p))) @ x + np.diag(pulls), x.T @ (p - y) + pulls * weights)
+        weights -= step / max(1.0, np.abs(step).max() / _LONGEST_STEP)
+    return weights

@@ -4,6 +4,7 @@ Calibrated readers store a weight for each name, so a feature's meaning must nev
 """
 
 import math
+from collections.abc import Set
 from functools import lru_cache
 
 from demur.metrics import normalise
@@ -15,12 +16,17 @@ SPANS_NEEDED = 3
 """Enough to find the next different answer."""
 
 _STEM = 5
-_FAR = 20.0
+_LARGEST_MARGIN = 20.0
+_LARGEST_LEAD = 8.0
+
+
+def _stem(word: str) -> str:
+    return word.lower()[:_STEM]
 
 
 @lru_cache(maxsize=32)
 def _stems(text: str) -> frozenset[str]:
-    return frozenset(word[:_STEM] for word in split_words(text.lower()))
+    return frozenset(map(_stem, split_words(text)))
 
 
 def _logit(probability: float) -> float:
@@ -28,48 +34,58 @@ def _logit(probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
-def _squashed(value: float) -> float:
-    return math.asinh(min(max(value, -_FAR), _FAR) / 2)
+def _clipped(value: float, largest: float) -> float:
+    return min(max(value, 0.0), largest)
 
 
 def features(reading: Reading) -> dict[str, float]:
-    """Each is scaled to vary by about 1, since one penalty holds them all back."""
+    """Each is scaled to vary by about 1, since one penalty holds them back."""
     best, *others = reading.spans
     passage, text = reading.query.passages[best.passage], reading.text_of(best)
     said = normalise(text)
     rival = next((span.margin for span in others if normalise(reading.text_of(span)) != said), -math.inf)
-
-    asked = split_words(reading.query.question)
-    content = [word for word in asked if word[0].isalnum() and word.lower() not in STOP_WORDS]
-    names = [word for word in content if (word[0].isupper() and word != asked[0]) or word[0].isdigit()]
-    sentence = _stems(passage.text[slice(*sentences_around(passage.text, best.start, best.end))])
-    whole, answer, question = _stems(passage.text), _stems(text), _stems(reading.query.question)
-
-    def missing(words: list[str], stems: frozenset[str]) -> int:
-        return sum(word.lower()[:_STEM] not in stems for word in words)
-
-    negated = not NEGATIONS.isdisjoint(word.lower() for word in asked)
+    sentence = passage.text[slice(*sentences_around(passage.text, best.start, best.end))]
     return {
         "bias": 1.0,
         "agreeing": _logit(best.agreeing) / 2,
         "probability": _logit(math.exp(best.log_probability)) / 2,
-        "margin": _squashed(best.margin),
-        "margin_above_zero": min(max(best.margin, 0.0), _FAR) / 5,
-        "weaker_edge": _squashed(best.weaker_edge),
-        "lead": _squashed(best.margin - rival),
+        "margin": _clipped(best.margin, _LARGEST_MARGIN) / 2.5,
+        "shortfall": math.asinh(_clipped(-best.margin, _LARGEST_MARGIN) / 2),
+        "weaker_edge": _clipped(best.weaker_edge, _LARGEST_MARGIN / 2) / 1.25,
+        "lead": _clipped(best.margin - rival, _LARGEST_LEAD) / 3,
         "entropy": math.log(best.entropy + 0.02),
         "answer_length": math.log(len(text.split()) or 1),
-        "answer_is_number": float(text[0].isdigit()),
-        "question_length": 2 * math.log((len(asked) or 1) / 10),
-        "passage_length": math.log(min(len(passage.text), 4000) / 800),
-        "share_missing_from_sentence": 3 * missing(content, sentence) / (len(content) or 1),
-        "share_missing_from_passage": 3 * missing(content, whole) / (len(content) or 1),
-        "one_missing_from_passage": float(missing(content, whole) > 0),
-        "name_missing_from_sentence": float(missing(names, sentence) > 0),
-        "name_missing_from_passage": float(missing(names, whole) > 0),
-        "answer_in_question": 2 * len(answer & question) / (len(answer) or 1),
-        "negation_unmatched": float(negated and sentence.isdisjoint(word[:_STEM] for word in NEGATIONS)),
         "windows": math.log(reading.windows),
         "irrelevance": 4 * (1 - passage.relevance),
         "disagreement": 4 * (1 - reading.agreement),
+    } | _overlap(reading.query.question, text, sentence, passage.text)
+
+
+def _overlap(question: str, answer: str, sentence: str, passage: str) -> dict[str, float]:
+    """How the question's words stand to the text. Readers are surest of a false answer when just one word is off."""
+    asked, said = ([word for word in split_words(text) if word[0].isalnum()] for text in (question, sentence))
+    content = [word for word in asked if word.lower() not in STOP_WORDS]
+    names = [word for word in content if (word[0].isupper() and word != asked[0]) or word[0].isdigit()]
+    in_sentence, in_passage, in_answer = set(map(_stem, said)), _stems(passage), _stems(answer)
+
+    def missing(words: list[str], stems: Set[str]) -> int:
+        return sum(_stem(word) not in stems for word in words)
+
+    frames = {(_stem(before), _stem(after)) for before, after in zip(said, said[2:], strict=False)}
+    swapped = any(
+        word in content and _stem(word) not in in_sentence and (_stem(before), _stem(after)) in frames
+        for before, word, after in zip(asked, asked[1:], asked[2:], strict=False)
+    )
+    negated, sentence_negated = (not NEGATIONS.isdisjoint(map(str.lower, words)) for words in (asked, said))
+    not_in_sentence, not_in_passage = missing(content, in_sentence), missing(content, in_passage)
+    return {
+        "words_in_sentence": math.log1p(len(content) - not_in_sentence),
+        "words_only_elsewhere": math.log1p(max(0, not_in_sentence - not_in_passage)),
+        "share_missing_from_sentence": 3 * not_in_sentence / (len(content) or 1),
+        "share_missing_from_passage": 3 * not_in_passage / (len(content) or 1),
+        "name_missing_from_sentence": float(missing(names, in_sentence) > 0),
+        "name_missing_from_passage": float(missing(names, in_passage) > 0),
+        "word_swapped": float(swapped),
+        "negation_unmatched": float(negated and not sentence_negated),
+        "answer_in_question": 2 * len(in_answer & _stems(question)) / (len(in_answer) or 1),
     }
