@@ -101,3 +101,9 @@ def test_trained_questions_are_refused_without_their_contexts_too(cli, trained, 
     (notes := tmp_path / "notes.txt").write_text(LIGHTHOUSE)
     message = cli.refusal("calibrate", data, "--documents", notes, "--model", trained, "--out", tmp_path / "out")
     assert f"{trained} was trained on" in message
+
+
+@pytest.mark.parametrize(("out", "named"), [("small", "./small"), ("my reader", "'my reader'")])
+def test_the_next_command_names_the_folder_that_was_written(cli, trained, files, tmp_path, monkeypatch, out, named):
+    monkeypatch.chdir(tmp_path)
+    assert f"--model {named}" in cli("calibrate", files / "dev.json", "--model", trained, "--out", out).err

@@ -1,5 +1,6 @@
 """The arguments that several commands share."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -23,6 +24,13 @@ DocumentPaths = Annotated[
     list[Path] | None, Option("--documents", metavar="PATH", help="A file or folder that stands in for the contexts.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def as_model(folder: Path) -> str:
+    """How to name `folder` to --model, where a bare `tiny` or `small` means the shipped reader."""
+    from demur.reading.folder import SHIPPED
+
+    return shlex.quote(f"./{folder}" if str(folder) in SHIPPED else str(folder))
 
 
 def require_squad_file(out: Path, data: Path) -> None:

@@ -1,10 +1,12 @@
 """demur train"""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from demur.cli.options import as_model
 from demur.cli.terminal import say, show
 from demur.errors import needs_extra
 from demur.training.recipes import RECIPES, choose_recipe
@@ -36,7 +38,8 @@ def train(
         f1, exact, total = (manifest.scores[name] for name in ("f1", "exact", "total"))
         show(f"{out}: F1 {f1:.2f}, EM {exact:.2f} on {total:,} questions, in {manifest.precision}")
         data = job.beside(".held-out.json") if job.held_out else dev or "DATA"
-        say(f"To choose an error rate for it: demur calibrate {data} --model {out} --out DIR")
+        arguments = f"{shlex.quote(str(data))} --model {as_model(out)}"
+        say(f"To choose an error rate for it: demur calibrate {arguments} --out DIR")
 
 
 RECIPE_LIST = "\b\nRecipes:\n" + "\n".join(f"  {name}" for name in RECIPES)
