@@ -49,7 +49,7 @@ def test_the_binomial_bound_on_cases_with_a_closed_form():
 
 def test_the_calibrator_recovers_known_chances_and_more_windows_never_help():
     random = np.random.default_rng(0)
-    rows = [{"bias": 1.0, "margin": margin, "windows": windows} for margin, windows in random.normal(size=(4000, 2))]
+    rows = [{"bias": 1.0, "margin": margin, "windows": windows} for margin, windows in random.normal(size=(20_000, 2))]
     weights = fit_weights(rows, [random.random() < confidence_of({"bias": -1, "margin": 2}, row) for row in rows])
     assert [weights["bias"], weights["margin"]] == pytest.approx([-1, 2], abs=0.2)
     assert fit_weights(rows, [row["windows"] > 0 for row in rows])["windows"] == 0

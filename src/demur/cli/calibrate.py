@@ -43,9 +43,8 @@ def calibrate(
         if result.calibration.thresholds:
             show(f"  The lowest rate that is certified is {result.calibration.thresholds[0][0]:.1%}.")
     certified = any(result.calibration.thresholds for result in results.values())
-    say(
-        f"Wrote {out}. Use it with: demur ask QUESTION PATH --model {shared.as_model(out)}{' --max-error R' * certified}"
-    )
+    arguments = f"--model {shared.as_model(out)}{' --max-error R' * certified}"
+    say(f"Wrote {out}. Use it with: demur ask QUESTION PATH {arguments}")
 
 
 def _outlook(result: "Calibrated", rate: float) -> str:
