@@ -65,7 +65,7 @@ def write_vectors(path, size=16):
     return path
 
 
-def write_checkpoint(folder, family, head=True, card=None):
+def write_checkpoint(folder, family, head=True, card=None, labels=2):
     """A random encoder with a tokenizer of its family's kind."""
     import tokenizers
     import torch
@@ -94,6 +94,7 @@ def write_checkpoint(folder, family, head=True, card=None):
         num_attention_heads=4,
         max_position_embeddings=130,
         initializer_range=0.08,
+        num_labels=labels,
         **inner,
     )
     torch.manual_seed(0)

@@ -16,6 +16,7 @@ from hypothesis.extra.numpy import arrays
 import demur
 from demur.data.vectors import quantise_rows
 from demur.training.export import writing
+from demur.training.origins import open_origin
 
 
 def assert_logits_agree(name, question, context):
@@ -93,6 +94,14 @@ def test_a_checkpoint_without_a_head_is_refused(cli, checkpoint):
     assert "demur train finetune" in cli.refusal(
         "ask", "Who?", "--model", checkpoint("bert", head=False), stdin=b"Ada."
     )
+
+
+@pytest.mark.parametrize(("family", "labels"), [("bert", 1), ("distilbert", 3), ("deberta-v2", 1)])
+def test_a_ranker_or_a_classifier_gets_a_span_head(checkpoint, family, labels):
+    model = open_origin(str(checkpoint(family, head=False, labels=labels)), 0).model
+    tokenizer = model.tokenizer
+    window = next(tokenizer.windows(tokenizer.units("Who?"), tokenizer.tokenize("Ada built it.")))
+    assert model.logits([window]).shape[:2] == (1, 2)
 
 
 def test_a_hub_name_needs_the_network_and_the_train_extra_only_once(cli, checkpoint, tmp_path, monkeypatch):

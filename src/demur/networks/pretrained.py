@@ -72,7 +72,12 @@ def read_pretrained(folder: Path, name: str) -> Pretrained:
     transformers.logging.disable_progress_bar()
     try:
         model, loading = transformers.AutoModelForQuestionAnswering.from_pretrained(
-            folder, use_safetensors=True, trust_remote_code=False, output_loading_info=True, dtype=torch.float32
+            folder,
+            num_labels=2,  # A start and an end, also where the encoder was a ranker or a classifier.
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+            dtype=torch.float32,
         )
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise DemurError(
