@@ -6,8 +6,8 @@ PIP := python -m pip install --quiet --disable-pip-version-check --no-compile --
 .PHONY: demo test test-slow lint dev lock
 
 demo: $(PLAIN)/installed
-	$(PLAIN)/bin/demur ask "Who built the lighthouse?" examples/lighthouse.txt
-	$(PLAIN)/bin/demur ask "How much did the lighthouse cost?" examples/lighthouse.txt
+	$(PLAIN)/bin/demur ask "Who built the lighthouse?" examples/lighthouse.txt --max-error 0.2
+	$(PLAIN)/bin/demur ask "How much did the lighthouse cost?" examples/lighthouse.txt --max-error 0.2
 
 test: dev
 	$(DEV)/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
