@@ -45,7 +45,7 @@ def test_real_checkpoints_answer(name):
 @pytest.mark.slow
 def test_a_real_bert_gives_transformers_logits(tmp_path):
     name = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    transformers.AutoModelForQuestionAnswering.from_pretrained(name, num_labels=2, ignore_mismatched_sizes=True).save_pretrained(tmp_path)
+    transformers.AutoModelForQuestionAnswering.from_pretrained(name, num_labels=2).save_pretrained(tmp_path)
     transformers.AutoTokenizer.from_pretrained(name).save_pretrained(tmp_path)
     assert_logits_agree(tmp_path, BUILDER, LIGHTHOUSE)
 
