@@ -130,8 +130,8 @@ def _mistakes(systems: Sequence[System]) -> str:
 def _pictures(systems: Sequence[System]) -> Iterator[str]:
     note = "Answers are added from the most confident down. A file without confidences is one point."
     yield _section("The price of answering more", note, plots.risk_plot(systems))
-    if trained := [system for system in systems if system.reader and system.reader._manifest.curves]:
-        yield _section("Training", "Each reader is validated on its own run's questions.", plots.curves_plot(trained))
+    if any(system.reader and system.reader._manifest.curves for system in systems):
+        yield _section("Training", "Each reader is validated on its own run's questions.", plots.curves_plot(systems))
     if (example := example_for_maps(systems[0].examples)) and (maps := list(attention_maps(systems, example))):
         note = f"Each row shows where one word of the context looks. The question: {escape(example.question)}"
         yield _section("Attention", note, *maps)

@@ -65,19 +65,19 @@ def risk_plot(systems: Sequence[System]) -> str:
 
 def curves_plot(systems: Sequence[System]) -> str:
     figure, panels = _panels("Training loss", "Validation loss", "Validation F1", across="thousands of examples")
-    lines = []
-    for system in systems:
-        curves = system.reader._manifest.curves if system.reader else {}
+    lines = {}
+    for number, system in enumerate(systems):  # One without curves still takes its colour, as in the other plots.
+        if not (curves := system.reader and system.reader._manifest.curves):
+            continue
         for panel, (curve, name) in zip(
             panels, [("training", "loss"), ("validation", "loss"), ("validation", "f1")], strict=True
         ):
             points = curves.get(curve, [])
             across = [(point["examples"] or 0) / 1000 for point in points]
-            [line] = panel.plot(
-                across, [point[name] for point in points], marker="o" if curve == "validation" else "", ms=3
-            )
-        lines.append(line)
-    panels[0].legend(lines, [encodable(system.name) for system in systems])
+            marker = "o" if curve == "validation" else ""
+            [line] = panel.plot(across, [point[name] for point in points], c=f"C{number}", marker=marker, ms=3)
+        lines[line] = encodable(system.name)
+    panels[0].legend(list(lines), list(lines.values()))
     return _image(figure, "Training and validation curves")
 
 
