@@ -20,7 +20,7 @@ AWKWARD = st.lists(
 
 
 def test_a_shipped_reader_answers_one_question_and_declines_another(shipped):
-    answer, declined = shipped.ask_many([(BUILDER, LIGHTHOUSE), (UNANSWERED, LIGHTHOUSE)])
+    answer, declined = shipped.ask_many([(BUILDER, LIGHTHOUSE), (UNANSWERED, LIGHTHOUSE)], max_error=0.2)
     assert answer.text == LIGHTHOUSE[answer.start : answer.end] == "Robert Stevenson"
     assert "The lighthouse was built" in answer.context
     assert (declined.text, declined.start, declined.end, declined.context) == (None,) * 4
