@@ -1,7 +1,7 @@
 PYTHON ?= python3
 PLAIN := .venv
 DEV := .venv-dev
-PIP := python -m pip install --quiet --disable-pip-version-check --no-compile --constraint requirements.lock
+PIP := python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
 .PHONY: demo test test-slow lint dev lock
 
@@ -35,5 +35,5 @@ $(PLAIN)/installed: pyproject.toml requirements.lock
 $(DEV)/installed: pyproject.toml requirements.lock
 	$(PYTHON) -m venv $(DEV)
 	$(DEV)/bin/$(PIP) "pip>=25.1"
-	$(DEV)/bin/$(PIP) --group dev --editable ".[train,serve]"
+	$(DEV)/bin/$(PIP) --no-compile --group dev --editable ".[train,serve]"
 	touch $@

@@ -44,6 +44,7 @@ class Finished:
 
 def run(*command: object, **environment: str) -> Finished:
     """Runs a command to its end, and measures its time and its peak memory."""
+    environment["PYTHONDONTWRITEBYTECODE"] = ""  # An ordinary install has its bytecode.
     with TemporaryFile("w+") as messages:
         arguments = [sys.executable, "-S", "-c", _MEASURE, *map(str, command)]
         done = subprocess.run(
