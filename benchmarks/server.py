@@ -29,7 +29,7 @@ def request(connection: HTTPConnection, route: str, body: str | None = None) -> 
 def main(dev: Dev, model: str = "small", clients: int = 16, seconds: int = 60) -> None:
     """Prints the server's rate, its failures, its memory over time and the slowest health check."""
     pairs, reader = [(one.question, one.context) for one in questions(dev, 1000)], demur.load(model)
-    with Stopwatch() as direct:
+    with Stopwatch() as before:
         reader.ask_many(pairs)
     bodies = cycle([json.dumps({"question": question, "context": context}) for question, context in pairs])
 
@@ -56,7 +56,9 @@ def main(dev: Dev, model: str = "small", clients: int = 16, seconds: int = 60) -
         finally:
             server.terminate()
 
-    rate, direct_rate = len(statuses) / served.seconds, len(pairs) / direct.seconds
+    with Stopwatch() as after:  # On both sides, since a shared machine's speed drifts.
+        reader.ask_many(pairs)
+    rate, direct_rate = len(statuses) / served.seconds, 2 * len(pairs) / (before.seconds + after.seconds)
     failed = sum(status != 200 for status in statuses + [status for _, status in checks])
     print(f"{model}, {clients} clients, {seconds} s; {machine()}")
     print(f"{rate:.1f} questions a second, {rate / direct_rate:.0%} of the {direct_rate:.1f} without a server")
