@@ -21,6 +21,9 @@ _BINS = 10
 _RATES = (0.2, 0.1, 0.05)
 _UNITS = (("paragraph", paragraph_groups), ("article", article_groups))
 
+Fold = tuple[Calibration, list[Judged]]
+"""A calibration, and questions that it has not seen."""
+
 
 def confidences(calibration: Calibration, rows: Sequence[Judged]) -> np.ndarray:
     return np.array([confidence_of(calibration.weights, one.features) if one.features else 0 for one in rows])
@@ -34,7 +37,7 @@ def answered(calibration: Calibration, rows: Sequence[Judged], rate: float) -> l
     return [one for one, enough in zip(rows, sure, strict=True) if enough and one.answers]
 
 
-def by_held_out_article(rows: Sequence[Judged]) -> Iterator[tuple[Calibration, list[Judged]]]:
+def by_held_out_article(rows: Sequence[Judged]) -> Iterator[Fold]:
     for title in dict.fromkeys(one.example.article for one in rows):
         others = [one for one in rows if one.example.article != title]
         yield calibrate_on(others, 0).calibration, [one for one in rows if one.example.article == title]
@@ -42,7 +45,7 @@ def by_held_out_article(rows: Sequence[Judged]) -> Iterator[tuple[Calibration, l
 
 def halves(
     rows: Sequence[Judged], grouping: Callable[[Sequence[Example]], list[list[int]]], splits: int
-) -> Iterator[tuple[Calibration, list[Judged]]]:
+) -> Iterator[Fold]:
     """For each random split, a calibration on half of the groups, and the other half."""
     groups = grouping([one.example for one in rows])
     for seed in range(splits):
@@ -84,12 +87,12 @@ def show_held_out(rows: Sequence[Judged]) -> None:
     print(table(["max_error", "certified", "error rate", "yield"], lines))
 
 
-def show_ranking(rows: Sequence[Judged], splits: int) -> None:
+def show_ranking(halved: dict[str, list[Fold]], splits: int) -> None:
     """The confidence against the plain margin, each at its best threshold, on the half that did not calibrate."""
     lines = []
-    for unit, grouping in _UNITS:
+    for unit, folds in halved.items():
         found = []
-        for calibration, new in halves(rows, grouping, splits):
+        for calibration, new in folds:
             given, answerable = [one for one in new if one.answers], sum(one.example.answerable for one in new)
             right = np.array([one.right for one in given])
             scores = confidences(calibration, given), np.array([(one.features or {})["margin"] for one in given])
@@ -99,11 +102,11 @@ def show_ranking(rows: Sequence[Judged], splits: int) -> None:
     print(table([f"{splits} splits by", "error rate", "best yield by confidence", "by margin"], lines))
 
 
-def show_splits(rows: Sequence[Judged], splits: int) -> None:
+def show_splits(halved: dict[str, list[Fold]], splits: int) -> None:
     lines = []
-    for unit, grouping in _UNITS:
+    for unit, folds in halved.items():
         results: dict[float, list[tuple[float, float]]] = {rate: [] for rate in _RATES[:2]}
-        for calibration, new in halves(rows, grouping, splits):
+        for calibration, new in folds:
             for rate, found in results.items():
                 if (given := answered(calibration, new, rate)) is not None:
                     found.append(shares(given, new))
@@ -148,8 +151,9 @@ def main(
     print(f"{model}: F1 {f1:.2f} on {len(examples):,} questions")
     show_held_out(rows)
     if splits:
-        show_splits(rows, splits)
-        show_ranking(rows, splits)
+        halved = {unit: list(halves(rows, grouping, splits)) for unit, grouping in _UNITS}
+        show_splits(halved, splits)
+        show_ranking(halved, splits)
     if of_articles:
         show_articles(reader, examples, rows, of_articles)
 
