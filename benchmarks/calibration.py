@@ -87,7 +87,7 @@ def show_held_out(rows: Sequence[Judged]) -> None:
     print(table(["max_error", "certified", "error rate", "yield"], lines))
 
 
-def show_ranking(halved: dict[str, list[Fold]], splits: int) -> None:
+def show_ranking(halved: dict[str, list[Fold]], splits: int, margins: dict[str, float]) -> None:
     """The confidence against the plain margin, each at its best threshold, on the half that did not calibrate."""
     lines = []
     for unit, folds in halved.items():
@@ -95,7 +95,7 @@ def show_ranking(halved: dict[str, list[Fold]], splits: int) -> None:
         for calibration, new in folds:
             given, answerable = [one for one in new if one.answers], sum(one.example.answerable for one in new)
             right = np.array([one.right for one in given])
-            scores = confidences(calibration, given), np.array([(one.features or {})["margin"] for one in given])
+            scores = confidences(calibration, given), np.array([margins[one.example.id] for one in given])
             found.append([[best_yield(one, right, answerable, rate) for one in scores] for rate in _RATES])
         for rate, means in zip(_RATES, np.mean(found, axis=0), strict=True):
             lines.append([unit, rate, *(f"{mean:.3f}" for mean in means)])
@@ -153,7 +153,8 @@ def main(
     if splits:
         halved = {unit: list(halves(rows, grouping, splits)) for unit, grouping in _UNITS}
         show_splits(halved, splits)
-        show_ranking(halved, splits)
+        margins = {one.id: read.spans[0].margin for one, read in zip(examples, readings, strict=True) if read.spans}
+        show_ranking(halved, splits, margins)
     if of_articles:
         show_articles(reader, examples, rows, of_articles)
 

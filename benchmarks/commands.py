@@ -14,12 +14,12 @@ from demur.reading.runtime import usable_cores
 from demur.training.origins import open_origin
 
 _STARTS = 7
-_BATCH = 32
+_BATCHES = (1, 32)
 
 
 @torch.inference_mode()
-def eager_seconds(model_name: str, examples: list[Example]) -> float:
-    """At its best: in batches of like length, with no time counted for imports or for loading."""
+def eager_seconds(model_name: str, examples: list[Example], size: int) -> float:
+    """In batches of like length, with no time counted for imports or for loading."""
     origin = open_origin(model_name, 0)
     model, tokenizer = origin.model, origin.model.tokenizer
     model.network.eval()
@@ -28,8 +28,8 @@ def eager_seconds(model_name: str, examples: list[Example]) -> float:
         tokens = {text: tokenizer.tokenize(text) for text in {example.context for example in examples}}
         windows = [w for one in examples for w in tokenizer.windows(tokenizer.units(one.question), tokens[one.context])]
         windows.sort(key=lambda window: len(window.context))
-        for first in range(0, len(windows), _BATCH):
-            batch = windows[first : first + _BATCH]
+        for first in range(0, len(windows), size):
+            batch = windows[first : first + size]
             for window, logits in zip(batch, model.logits(batch).numpy(), strict=True):
                 decode_window(window, logits[:, : 1 + len(window.context)], origin.max_answer_words, 1)
     return watch.seconds
@@ -48,9 +48,10 @@ def main(dev: Dev) -> None:
     examples = questions(dev)
     with TemporaryDirectory() as scratch:
         ours = run(*DEMUR, "predict", dev, "--model", "tiny", "--out", Path(scratch, "predictions.json")).seconds
-    eager = eager_seconds("tiny", examples)
     print(f"demur predict with tiny, start to end: {len(examples) / ours:.0f} questions a second")
-    print(f"The same network in eager PyTorch: {len(examples) / eager:.0f}. Ratio: {eager / ours:.2f}")
+    for size in _BATCHES:
+        eager = eager_seconds("tiny", examples, size)
+        print(f"Eager PyTorch, {size} at a time: {len(examples) / eager:.0f}. Ratio: {eager / ours:.2f}")
 
 
 if __name__ == "__main__":

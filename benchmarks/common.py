@@ -42,10 +42,10 @@ class Finished:
     megabytes: float
 
 
-def run(*command: object, **environment: str) -> Finished:
-    """Runs a command to its end, and measures its time and its peak memory."""
+def run(*command: object, log: Path | None = None, **environment: str) -> Finished:
+    """Runs a command to its end, and measures its time and its peak memory. Its messages are added to `log`."""
     environment["PYTHONDONTWRITEBYTECODE"] = ""  # An ordinary install has its bytecode.
-    with TemporaryFile("w+") as messages:
+    with log.open("a+") if log else TemporaryFile("w+") as messages:
         arguments = [sys.executable, "-S", "-c", _MEASURE, *map(str, command)]
         done = subprocess.run(
             arguments, stdout=subprocess.PIPE, stderr=messages, text=True, env=os.environ | environment
@@ -77,12 +77,14 @@ def questions(path: Path, count: int | None = None) -> list[Example]:
     return [examples[index] for index in sorted(Random(0).sample(range(len(examples)), count))]
 
 
-def machine() -> str:
+def machine(cores: bool = True) -> str:
     cpu = Path("/proc/cpuinfo")
     lines = cpu.read_text().splitlines() if cpu.exists() else []
     facts = {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
     flags = [flag for flag in ("avx2", "avx512_vnni", "avx512_bf16") if flag in facts.get("flags", "").split()]
-    return ", ".join([facts.get("model name", platform.machine()), f"{usable_cores()} cores", *flags])
+    return ", ".join(
+        [facts.get("model name", platform.machine()), *([f"{usable_cores()} cores"] if cores else []), *flags]
+    )
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

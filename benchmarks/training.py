@@ -18,7 +18,7 @@ from demur.data.squad import write_squad
 from demur.reading.folder import read_manifest
 from demur.text.words import word_spans
 from demur.training.batches import Batches, label_windows
-from demur.training.models import mask_padding
+from demur.training.models import has_bf16, mask_padding
 from demur.training.optimising import make_optimiser
 from demur.training.preparation import starting_point
 from demur.training.recipes import choose_recipe
@@ -80,7 +80,9 @@ def main(
 ) -> None:
     """Prints examples a second for bidaf-char and qanet-relative, and self-matching's memory."""
     examples, rows = questions(train), []
-    ways = {"demur train, fp32": "precision=fp32", "demur train": "precision=auto"}
+    ways = {"demur train": "precision=auto"}
+    if has_bf16(torch.device("cpu")):
+        ways["demur train, fp32"] = "precision=fp32"
     extras = {"demur train, edits": "edits=on", "demur train, mixing": "mixing=semi"}
     for name, count, own in (("bidaf-char", bidaf_examples, ways | extras), ("qanet-relative", qanet_examples, ways)):
         plain = plain_rate(name, examples, vectors, count, same_batches=name.startswith("qanet"))
@@ -88,7 +90,7 @@ def main(
         for way, setting in own.items():
             rate, memory = demur_run(name, train, examples[:4], vectors, f"examples={count}", setting)
             rows.append([name, way, f"{rate:.1f}", f"{rate / plain:.2f}", f"{memory:,.0f} MB"])
-    print(f"One thread of: {machine()}\n")
+    print(f"One thread of: {machine(cores=False)}\n")
     print(table(["recipe", "loop", "examples a second", "ratio", "peak memory"], rows), flush=True)
     print(f"Self-matching, batch 64, {_LONG_CONTEXT} words: {self_matching_memory(examples, vectors):,.0f} MB")
 

@@ -57,6 +57,15 @@ def test_a_bidaf_learns_and_keeps_its_best_checkpoint_and_curves(cli, trained, f
     )
 
 
+@pytest.mark.parametrize(("keep", "seen"), [("best", 16), ("last", 32)])
+def test_keep_chooses_the_checkpoint(cli, train_command, tmp_path, monkeypatch, keep, seen):
+    validate, falling = loop.validate, iter([60.0, 50.0])
+    monkeypatch.setattr(loop, "validate", lambda *arguments: validate(*arguments) | {"f1": next(falling)})
+    cli(*train_command("bidaf", out := tmp_path / "reader", hidden=8, batch=4, validations=2, average=0, keep=keep))
+    assert read_manifest(out).trained_on["examples_seen"] == seen
+    assert torch.equal(weights(out, "best")["start.weight"], weights(out)["start.weight"]) == (keep == "last")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("recipe", WORD_RECIPES)
 def test_every_recipe_fits_32_examples(cli, files, tmp_path, recipe):

@@ -39,7 +39,7 @@ class Loop:
         self._objective = accelerator.prepare(objective)
 
     def run(self, batches: Batches, epoch_size: int, dev: Sequence[Example], max_words: int) -> Weights:
-        """Trains until the budget is spent, and returns the weights that validated best."""
+        """Trains until the budget is spent, and returns the weights to keep."""
         state, recipe = self._state, self._recipe
         answerable = sum(example.answerable for example in dev) / len(dev)
         self._model.network.train()
@@ -105,7 +105,7 @@ class Loop:
             raise self._diverged()
         state.validation_curve.append(point)
         monitor.validated(point)
-        if (point["f1"] or 0) >= state.best_f1:
+        if self._recipe.keep == "last" or (point["f1"] or 0) >= state.best_f1:
             state.best_f1, state.best_examples = point["f1"] or 0, state.examples
             weights = self._average.model.network.state_dict()
             self._best = {name: tensor.to("cpu", copy=True) for name, tensor in weights.items()}

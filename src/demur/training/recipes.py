@@ -73,6 +73,8 @@ class Recipe(Settings, frozen=True, kw_only=True):
     held_out: Annotated[float, Meta(gt=0, lt=1)] = 0.1
     validations: Count = 10
     validation_questions: Count = 12_000
+    keep: Literal["best", "last"] = "best"
+    """Which validated checkpoint becomes the reader."""
 
     def __post_init__(self) -> None:
         if all(getattr(self, budget) is None for budget in BUDGETS):

@@ -1,0 +1,1 @@
+"""Comparisons that take hours of training: `python -m benchmarks.studies NAME`."""

@@ -1,0 +1,56 @@
+"""Runs a named study, and writes its table and plot. After an interruption, the same command resumes."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from benchmarks.common import RUNS, Dev, Train, questions
+from benchmarks.studies import edits_and_mixing, ensemble, few_labels, qanet, recipes
+from benchmarks.studies.runs import Bench
+from demur.errors import DemurError, unknown_name
+from demur.files import write_text
+from demur.reading.runtime import usable_cores
+from demur.report.plots import plot_style
+
+STUDIES = {
+    "edits-and-mixing": edits_and_mixing.study,
+    "few-labels": few_labels.study,
+    "qanet": qanet.study,
+    "recipes": recipes.study,
+    "ensemble": ensemble.study,
+}
+
+
+def main(
+    name: Annotated[str, Argument(help=f"One of: {', '.join(STUDIES)}.")],
+    train: Train,
+    dev: Dev,
+    domain: Annotated[Path | None, Option(help="Labelled questions of another domain, for few-labels.")] = None,
+    out: Annotated[Path, Option(help="Each study gets a folder in here.")] = RUNS,
+    workers: Annotated[int | None, Option(min=1, help="Runs at once. Default: one for each core.")] = None,
+    settings: Annotated[list[str] | None, Option("--set", help="KEY=VALUE for every run, as in demur train.")] = None,
+) -> None:
+    """Prints the study's table, and writes it as results.md beside plot.png and the runs."""
+    if name not in STUDIES:
+        raise unknown_name("study", name, STUDIES)
+    workers = workers or usable_cores()
+    os.environ["OMP_NUM_THREADS"] = "1"  # A worker reads on its own core, too.
+    (folder := out / name).mkdir(parents=True, exist_ok=True)
+    overrides = dict(setting.partition("=")[::2] for setting in settings or ())
+    bench = Bench(folder=folder, train=train, dev=questions(dev), domain=domain, workers=workers, overrides=overrides)
+    with plot_style():
+        text, figure = STUDIES[name](bench)
+        figure.savefig(folder / "plot.png", dpi=110, metadata={"Software": None})
+    write_text(folder / "results.md", text)
+    print(text)
+
+
+if __name__ == "__main__":
+    try:
+        typer.run(main)
+    except DemurError as error:
+        sys.exit(f"Error: {error}")

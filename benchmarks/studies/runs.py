@@ -1,0 +1,103 @@
+"""A study's training runs. Each leaves its files in the study's folder, and is skipped once they are there."""
+
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+import demur
+from benchmarks.common import DEMUR, machine, run
+from demur.data.example import Example, digest
+from demur.data.squad import write_squad
+from demur.files import write_text
+from demur.reading.folder import MANIFEST, find_reader, read_manifest
+from demur.reading.manifest import Manifest
+from demur.reading.reader import Options
+
+Guess = tuple[str | None, float]
+"""What a reader says when made to answer, and its margin over no answer."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    name: str
+    recipe: str
+    train: Path
+    validation: Path
+    settings: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trained:
+    manifest: Manifest
+    megabytes: float
+    machine: str
+    guesses: dict[str, list[Guess]]
+    """For each set of test questions."""
+
+    @property
+    def rate(self) -> float:
+        return self.manifest.trained_on["examples_in_run"] / max(1, self.manifest.trained_on["seconds"])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bench:
+    """What every study is given."""
+
+    folder: Path
+    train: Path
+    dev: list[Example]
+    workers: int
+    overrides: Mapping[str, object]
+    """Settings for every run, over the study's own."""
+    domain: Path | None = None
+
+    def written(self, name: str, examples: Sequence[Example]) -> Path:
+        write_squad(path := self.folder / f"{name}.json", examples, overwrite=False)
+        return path
+
+    def finish(self, runs: Sequence[Run], **tests: list[Example]) -> dict[str, Trained]:
+        """Trains what is not trained yet, one run to a core, and has each reader read the test questions."""
+        with ThreadPoolExecutor(self.workers) as pool:
+            try:
+                return dict(
+                    zip([one.name for one in runs], pool.map(self._finish, runs, [tests] * len(runs)), strict=True)
+                )
+            finally:
+                pool.shutdown(cancel_futures=True)
+
+    def _finish(self, one: Run, tests: dict[str, list[Example]]) -> Trained:
+        out, record = self.folder / one.name, self.folder / f"{one.name}.cost.json"
+        settings = {"keep": "last", **one.settings, **self.overrides}
+        options = [f"--set={key}={value}" for key, value in settings.items()]
+        if not record.exists() or json.loads(record.read_bytes())["options"] != options:
+            print(f"Training {one.name}. Its messages go to {out}.log", file=sys.stderr)
+            command = [*DEMUR, "train", one.recipe, "--out", out, "--train", one.train, "--dev", one.validation]
+            megabytes = run(*command, *options, log=self.folder / f"{one.name}.log", OMP_NUM_THREADS="1").megabytes
+            write_text(
+                record, json.dumps({"options": options, "megabytes": megabytes, "machine": machine(cores=False)})
+            )
+        cost = json.loads(record.read_bytes())
+        guesses = {name: self.guesses(out, examples) for name, examples in tests.items()}
+        return Trained(
+            manifest=read_manifest(out), megabytes=cost["megabytes"], machine=cost["machine"], guesses=guesses
+        )
+
+    def guesses(self, model: str | Path, examples: Sequence[Example]) -> list[Guess]:
+        """Kept beside the studies, which share them, by the reader's manifest and the questions."""
+        texts = (text for example in examples for text in (example.question, example.context))
+        key = digest((find_reader(str(model)) / MANIFEST).read_text("utf-8"), *texts).hex()[:24]
+        if not (path := self.folder.parent / "guesses" / f"{key}.json").exists():
+            readings = demur.load(model)._readings(((one.question, one.context) for one in examples), Options())
+            found = [(one.best_text, one.spans[0].margin if one.spans else -1e9) for one in readings]
+            path.parent.mkdir(exist_ok=True)
+            write_text(path, json.dumps(found))
+        return msgspec.json.decode(path.read_bytes(), type=list[Guess])
+
+
+def hardware(results: Mapping[str, Trained]) -> str:
+    return f"Each run had one thread of: {'; '.join(sorted({one.machine for one in results.values()}))}.\n"
