@@ -16,7 +16,7 @@ ARMS = {
     "semi": {"edits": "on", "mixing": "semi"},
     "semi-w": {"edits": "on", "mixing": "semi-w"},
 }
-_SHARED = {"init": "tiny", "examples": 40_000, "learning_rate": 0.001, "validations": 5, "seed": 1}
+_SHARED = {"init": "tiny", "examples": 32_000, "learning_rate": 0.001, "validations": 4, "seed": 1}
 _VALIDATION_QUESTIONS = 1000
 _AT_ONE_FPR = ("f1", "f1_tp")
 

@@ -127,6 +127,16 @@ def test_two_processes_learn_what_one_does(cli, train_command, tmp_path):
     torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), rtol=0, atol=1e-4)
 
 
+def test_a_batch_in_several_passes_learns_what_it_does_in_one(cli, train_command, tmp_path, monkeypatch):
+    settings = {"hidden": 8, "dropout": 0, "word_dropout": 0, "batch": 7, "mixing": "semi"}
+    cli(*train_command("bidaf", tmp_path / "one", **settings))
+    monkeypatch.setattr(loop, "TOKENS_IN_A_PASS", 80)
+    cli(*train_command("bidaf", tmp_path / "several", **settings))
+    torch.testing.assert_close(weights(tmp_path / "several"), weights(tmp_path / "one"), rtol=0, atol=1e-4)
+    one, several = (read_manifest(tmp_path / name).curves["training"][0] for name in ("one", "several"))
+    assert several == pytest.approx(one)
+
+
 def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint(cli, train_command, tmp_path, monkeypatch):
     forward = objective.Objective.forward
 

@@ -80,14 +80,14 @@ class SelfAttention(nn.Module):
         """[batch, length, size], [batch, length] -> [batch, length, size]"""
         batch, length, _ = x.shape
         projected = self.inward(x).view(batch, length, 3, self.heads, self.head_size)
-        queries, keys, values = projected.permute(2, 0, 3, 1, 4).unbind(0)
+        queries, keys, values = (part.transpose(1, 2).contiguous() for part in projected.unbind(2))
         padding = ((~mask).to(queries.dtype) * MASKED)[:, None, None, :]
         # The fused kernel takes no relative positions, and in bf16 on a CPU it is three times slower.
         if self.max_distance or maps is not None or (x.device.type == "cpu" and queries.dtype == torch.bfloat16):
             queries = queries * self.head_size**-0.5
-            scores = queries @ keys.transpose(2, 3) + padding
+            scores = (queries @ keys.transpose(2, 3)).add_(padding)
             if self.max_distance:
-                scores = scores + self._by_distance(queries)
+                scores = self._add_distances(scores, queries)
             weights = scores.softmax(-1)
             if maps is not None:
                 maps["self_attention"] = weights.mean(dim=1)
@@ -97,9 +97,17 @@ class SelfAttention(nn.Module):
         output: Tensor = self.outward(attended.transpose(1, 2).flatten(2))
         return output
 
-    def _by_distance(self, queries: Tensor) -> Tensor:
-        """`query[i] . a[i - j]`: [batch, heads, length, head size] -> [batch, heads, length, length]"""
+    def _add_distances(self, scores: Tensor, queries: Tensor) -> Tensor:
+        """Adds `query[i] . a[i - j]` to `scores` [batch, heads, length, length] in place, less a constant in each row.
+
+        Only a band around the diagonal varies. Keys far to the right get nothing, and those far to the left one number.
+        """
         batch, heads, length, _ = queries.shape
-        steps = torch.arange(length, device=queries.device)
-        distance = (steps[:, None] - steps).clamp(-self.max_distance, self.max_distance) + self.max_distance
-        return (queries @ self.distances.T).gather(3, distance.expand(batch, heads, length, length))
+        reach, steps = self.max_distance, torch.arange(length, device=queries.device)
+        relative = self.distances - self.distances[0]
+        far_left = (steps[:, None] - steps >= reach).to(scores.dtype)
+        scores = scores.addcmul_(queries @ relative[-1:].T, far_left)
+        keys = steps[:, None] - torch.arange(1 - reach, reach, device=queries.device)
+        inside = torch.minimum(keys.clamp(min=0), steps[-1])
+        band = (queries @ relative[1:-1].T) * (keys == inside).to(scores.dtype)
+        return scores.scatter_add_(3, inside.expand(batch, heads, length, -1), band)

@@ -1,5 +1,6 @@
 """The training loop, for every network, on a CPU, a GPU or several processes."""
 
+import math
 import time
 import zlib
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ from demur.training.validation import validate
 
 CHECKPOINT = "checkpoint.safetensors"
 SECONDS_BETWEEN_CHECKPOINTS = 60.0
+TOKENS_IN_A_PASS = 4096
 _POINTS_ON_TRAINING_CURVE = 200
 
 
@@ -69,8 +71,7 @@ class Loop:
         state, recipe, accelerator = self._state, self._recipe, self._accelerator
         # Seeding every step lets a resumed run draw the dropout that an unbroken one would.
         torch.manual_seed(zlib.crc32(f"{recipe.seed} {state.step} {accelerator.process_index}".encode()))
-        loss, supervised = self._objective(batch, progress, accelerator.process_index, accelerator.num_processes)
-        accelerator.backward(loss)
+        supervised = self._gather_gradients(batch, progress)
         if not torch.nn.utils.clip_grad_norm_(self._model.network.parameters(), recipe.clip).isfinite():
             raise self._diverged()
         for group in self._optimiser.param_groups:
@@ -88,6 +89,19 @@ class Loop:
             state.seconds + seconds,
         )
         state.loss_sum, state.loss_steps = state.loss_sum + mean_loss, state.loss_steps + 1
+
+    def _gather_gradients(self, batch: Batch, progress: float) -> torch.Tensor:
+        """Returns the supervised loss. On a CPU, a large batch takes several passes, which bounds the memory."""
+        accelerator, windows = self._accelerator, [one.window for one in batch.windows]
+        rank, processes = accelerator.process_index, accelerator.num_processes
+        tokens = len(windows) * max(len(window.question) + len(window.context) for window in windows)
+        passes = math.ceil(tokens / TOKENS_IN_A_PASS / processes) if accelerator.device.type == "cpu" else 1
+        losses = []
+        for part in range(rank, passes * processes, processes):
+            loss, supervised = self._objective(batch, progress, part, passes * processes)
+            accelerator.backward(loss / passes)
+            losses.append(supervised)
+        return torch.stack(losses).mean()
 
     def _progress(self, epoch_size: int) -> float:
         state, recipe = self._state, self._recipe

@@ -23,11 +23,11 @@ class Objective(nn.Module):
         self.network, self._unpruned = model.network, unpruned
         self._model, self._recipe, self._teach = model, recipe, teach
 
-    def forward(self, batch: Batch, progress: float, rank: int = 0, processes: int = 1) -> tuple[Tensor, Tensor]:
-        """This process's part of the loss, and of its supervised term. Their means over processes are the batch's."""
+    def forward(self, batch: Batch, progress: float, part: int = 0, parts: int = 1) -> tuple[Tensor, Tensor]:
+        """One part of the loss, and of its supervised term. Their means over the parts are the batch's."""
         # A process without a window still has to take part in the exchange of gradients.
-        own = batch.windows[rank::processes] or batch.windows[:1]
-        scale = processes if rank < len(batch.windows) else 0
+        own = batch.windows[part::parts] or batch.windows[:1]
+        scale = parts if part < len(batch.windows) else 0
         logits, taught = self._learn_from_unpruned(own) if self._unpruned else self._learn_from_teacher(own)
         labels = losses.one_hot([one.label for one in own], logits)
         supervised = losses.cross_entropy(logits, labels)

@@ -1,6 +1,5 @@
 """A training run from start to reader: its folders, starting or resuming, and the export."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,13 +28,13 @@ from demur.training.loop import CHECKPOINT, Loop
 from demur.training.models import Model, has_bf16
 from demur.training.objective import Objective
 from demur.training.origins import Origin
+from demur.training.processor import tuned_processor
 from demur.training.teacher import Teacher
 
 _SHARE_OF_A_KNOWN_SCRIPT = 0.02
-_COMPILED_KERNELS = "4096"
-"""An encoder whose layers differ in width needs more than the 1,024 that PyTorch keeps on a CPU."""
 
 
+@tuned_processor()
 def run_job(job: Job, teacher: Path | None) -> Manifest | None:
     """The manifest of the reader in `job.out`; None in all but the first of several processes."""
     fingerprint = job.fingerprint()
@@ -50,7 +49,6 @@ def run_job(job: Job, teacher: Path | None) -> Manifest | None:
             f"{folder} holds a run with other settings or data. Choose another --out, or remove that folder."
         )
 
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", _COMPILED_KERNELS)
     # Layer dropout leaves some weights out of a step.
     exchange = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)
     accelerator = Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[exchange])
