@@ -141,7 +141,7 @@ def main(
     dev: Dev,
     model: str = "small",
     splits: int = 200,
-    of_articles: Annotated[int, typer.Option(help="Questions to ask of whole articles.")] = 2000,
+    of_articles: Annotated[int, typer.Option(help="Questions to ask of whole articles.")] = 8000,
 ) -> None:
     """Calibrates a reader anew on parts of DEV, and measures it on the other parts."""
     examples, reader = questions(dev), demur.load(model)

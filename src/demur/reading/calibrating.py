@@ -24,7 +24,7 @@ from demur.reading.readings import Query, Reading, Regime
 from demur.reading.retrieval import LONGEST_PARAGRAPH, index_of_text, query_on_text
 
 _FITTING_SHARE = 0.3
-_MOST_ASKED_OF_ARTICLES = 2000
+_MOST_ASKED_OF_ARTICLES = 8000
 _ASKED_ELSEWHERE_ONE_IN = 4
 _FEWEST_MORE = 0.25
 

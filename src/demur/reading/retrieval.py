@@ -16,8 +16,8 @@ from demur.text.words import STOP_WORDS
 
 LONGEST_PARAGRAPH = 4500
 """In characters. A text up to this length is read whole; a longer one is a document."""
-PASSAGES_READ = 4
-_LEAST_RELEVANCE = 0.4
+PASSAGES_READ = 6
+_LEAST_RELEVANCE = 0.5
 
 _TERM = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{L}\p{N}\p{M}]{1,40}")
 _NO_TERM = " "

@@ -17,7 +17,7 @@ from demur.reading.windows import LONGEST_WINDOW, Window
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-RELEVANCE_PRIOR = 10.0
+RELEVANCE_PRIOR = 15.0
 """What a span's margin loses in a passage with no relevance at all."""
 
 
