@@ -49,6 +49,10 @@ def study(bench: Bench) -> tuple[str, Figure]:
             [f"at FPR {fpr:.3f}", *labels(_AT_ONE_FPR)],
             [[name, *cells(dev, one, _AT_ONE_FPR, moved["plain"])] for name, one in moved.items()],
         ),
+        table(
+            [f"against edits, at FPR {fpr:.3f}", *labels(_AT_ONE_FPR)],
+            [[name, *cells(dev, moved[name], _AT_ONE_FPR, moved["edits"])] for name in ARMS if "mixing" in ARMS[name]],
+        ),
         hardware(results),
     ]
     return "\n".join(parts), _plot(dev, results)
