@@ -1,11 +1,12 @@
 import math
+import re
 
 import pytest
 from corpus import facts
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.studies import runs
+from benchmarks.studies import ensemble, runs
 from benchmarks.studies.runs import Bench, Run
 from benchmarks.studies.scores import cells, outcomes, threshold_at
 from demur.metrics import judge_all, summarise
@@ -47,3 +48,21 @@ def test_a_finished_run_is_not_trained_or_read_again(files, tmp_path, monkeypatc
     bench.overrides["examples"] = 12
     with pytest.raises(SystemExit, match="already"):
         bench.finish(plan)
+
+
+def test_the_ensemble_is_the_vote_of_tiny_and_the_readers_that_were_left(tmp_path, monkeypatch):
+    """Each member errs on another third of the questions, so their vote never does."""
+    members = ["tiny", "start", "qanet-narrow"]
+
+    def guesses(self, model, examples):
+        right = [(one.gold_texts[0], 1) if one.answerable else (None, -1) for one in examples]
+        return [("wrong", 1) if at % 3 == members.index(model.name) else guess for at, guess in enumerate(right)]
+
+    monkeypatch.setattr(Bench, "guesses", guesses)
+    bench = Bench(folder=tmp_path / "ensemble", train=tmp_path, dev=EXAMPLES, workers=1, overrides={})
+    (tmp_path / "edits-and-mixing/start").mkdir(parents=True)
+    with pytest.raises(SystemExit, match="three readers"):
+        ensemble.study(bench)
+    (tmp_path / "qanet/qanet-narrow").mkdir(parents=True)
+    exact = re.findall(r"^\| ([\w-]+) \| ([\d.]+)", ensemble.study(bench)[0], re.MULTILINE)
+    assert dict(exact) == dict.fromkeys(members, "66.67") | {"ensemble": "100.00"}
