@@ -1,4 +1,6 @@
-"""From tiny, go on for equal numbers of examples in four ways. Does mixing beat moving the threshold?"""
+"""From one BiDAF, go on for equal numbers of examples in four ways. Does mixing beat moving the threshold?"""
+
+from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -16,7 +18,7 @@ ARMS = {
     "semi": {"edits": "on", "mixing": "semi"},
     "semi-w": {"edits": "on", "mixing": "semi-w"},
 }
-_SHARED = {"init": "tiny", "examples": 32_000, "learning_rate": 0.001, "validations": 4, "seed": 1}
+_SHARED = {"examples": 32_000, "learning_rate": 0.001, "validations": 4, "seed": 1}
 _VALIDATION_QUESTIONS = 1000
 _AT_ONE_FPR = ("f1", "f1_tp")
 
@@ -24,12 +26,13 @@ _AT_ONE_FPR = ("f1", "f1_tp")
 def study(bench: Bench) -> tuple[str, Figure]:
     dev = bench.dev
     validation = bench.written("validation", split_by_paragraph(dev, _VALIDATION_QUESTIONS, 0)[0])
+    start = _start(bench, validation)
     runs = [
-        Run(name=name, recipe="tiny", train=bench.train, validation=validation, settings=_SHARED | own)
+        Run(name=name, recipe="tiny", train=bench.train, validation=validation, settings=_SHARED | own | start)
         for name, own in reversed(ARMS.items())  # The slow ones first, so that the cores finish together.
     ]
     results = dict(reversed(bench.finish(runs, dev=dev).items()))
-    guesses = {"start": bench.guesses("tiny", dev)} | {name: one.guesses["dev"] for name, one in results.items()}
+    guesses = {"start": bench.guesses(start["init"], dev)} | {name: one.guesses["dev"] for name, one in results.items()}
 
     own = {name: outcomes(dev, found) for name, found in guesses.items()}
     fpr = min(summarise(found)["fpr"] for found in own.values())
@@ -56,6 +59,13 @@ def study(bench: Bench) -> tuple[str, Figure]:
         hardware(results),
     ]
     return "\n".join(parts), _plot(dev, results)
+
+
+def _start(bench: Bench, validation: Path) -> dict[str, str]:
+    """Unless --set init names one, train a reader that has never seen an edit, whatever the shipped one has."""
+    if "init" not in bench.overrides:
+        bench.finish([Run(name="start", recipe="tiny", train=bench.train, validation=validation)])
+    return {"init": str(bench.overrides.get("init", bench.folder / "start"))}
 
 
 def _plot(dev: list[Example], results: dict[str, Trained]) -> Figure:

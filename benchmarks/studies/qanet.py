@@ -31,7 +31,7 @@ _NARROW = {
     "weight_decay": 0.05,
     "validations": 8,
 }
-_EIGHT_HEADS = {"examples": 12_000, "warmup_steps": 50, "validations": 6}
+_EIGHT_HEADS = {"examples": 48_000, "warmup_steps": 100, "validations": 6}
 _VALIDATION_QUESTIONS = 600
 
 
