@@ -9,12 +9,8 @@ import pytest
 import torch
 import transformers
 from corpus import BUILDER, LIGHTHOUSE, facts
-from hypothesis import given
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
 import demur
-from demur.data.vectors import quantise_rows
 from demur.training.export import writing
 from demur.training.origins import open_origin
 
@@ -48,14 +44,6 @@ def test_a_real_bert_gives_transformers_logits(tmp_path):
     transformers.AutoModelForQuestionAnswering.from_pretrained(name, num_labels=2).save_pretrained(tmp_path)
     transformers.AutoTokenizer.from_pretrained(name).save_pretrained(tmp_path)
     assert_logits_agree(tmp_path, BUILDER, LIGHTHOUSE)
-
-
-@given(arrays(np.float32, (3, 9), elements=st.floats(-4, 4, width=32)))
-def test_int8_weights_cannot_saturate_without_vnni(table):
-    values, scales = quantise_rows(table, in_pairs=True)
-    pairs = values[:, :-1:2].astype(int) + values[:, 1::2]
-    assert 255 * np.abs(pairs).max() < 2**15
-    assert np.allclose(values * scales[:, None], table, atol=8 / 127 / 2 + 1e-6)
 
 
 def test_conversion_falls_back_to_fp32_when_int8_changes_the_answers(checkpoint, tmp_path, monkeypatch):

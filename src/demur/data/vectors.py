@@ -15,16 +15,9 @@ from demur.text.sentences import encodable
 Floats = NDArray[np.float32]
 
 
-def quantise_rows(table: Floats, in_pairs: bool = False) -> tuple[NDArray[np.int8], Floats]:
-    """int8 rows, and the scale by which each is multiplied to restore it.
-
-    Without VNNI, a CPU adds neighbouring int8 products in 16 bits, which overflows if the two weights add up to
-    more than 128. `in_pairs` keeps every such sum in range, for about half a bit of precision.
-    """
-    largest = np.abs(table).max(axis=1)
-    if in_pairs:
-        largest = np.maximum(largest, np.abs(table[:, :-1:2] + table[:, 1::2]).max(axis=1, initial=0))
-    scales = (np.maximum(largest, 1e-12) / 127).astype(np.float32)
+def quantise_rows(table: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """int8 rows, and the scale by which each is multiplied to restore it."""
+    scales = (np.maximum(np.abs(table).max(axis=1), 1e-12) / 127).astype(np.float32)
     return np.rint(table / scales[:, None]).astype(np.int8), scales
 
 

@@ -5,7 +5,8 @@ from collections import defaultdict
 import numpy as np
 from onnx import GraphProto, ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
-from demur.data.vectors import Floats, quantise_rows
+from demur.data.vectors import Floats
+from demur.training.export.rounding import round_weights
 
 OPSET = 17
 RUNTIME_DOMAIN = "com.microsoft"
@@ -36,7 +37,7 @@ class _Quantiser:
     def _stored(self, name: str, rows_last: bool) -> tuple[str, str]:
         """Quantises along the last axis, or the one before it, and leaves the layout of the result the same."""
         array = self.arrays[name].swapaxes(-1, -2) if rows_last else self.arrays[name]
-        values, scales = quantise_rows(array.reshape(-1, array.shape[-1]), in_pairs=rows_last)
+        values, scales = round_weights(array.reshape(-1, array.shape[-1]), in_pairs=rows_last)
         self.arrays[name + _INT8] = values.reshape(array.shape).swapaxes(-1, -2) if rows_last else values
         self.arrays[name + _SCALES] = scales.reshape(array.shape[:-1]) if rows_last else scales[:, None]
         return name + _INT8, name + _SCALES
