@@ -170,6 +170,13 @@ def test_without_dev_whole_paragraphs_are_held_out_and_declining_is_reported(cli
     assert "declines nearly everything" in run.err
 
 
+@pytest.mark.parametrize("all_answerable", [True, False])
+def test_adapting_to_answerable_questions_alone_warns_that_declining_will_fade(cli, tmp_path, all_answerable):
+    write_squad(data := tmp_path / "labels.json", [one for one in facts(12) if one.answerable or not all_answerable])
+    run = cli("train", "finetune", "--init", "tiny", "--out", tmp_path / "reader", "--train", data, "--set=examples=8")
+    assert ("will decline far less often than tiny" in run.err) == all_answerable
+
+
 @pytest.mark.parametrize(
     ("recipe", "options", "cause"),
     [

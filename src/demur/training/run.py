@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from demur.data.example import split_by_paragraph
 from demur.data.squad import write_squad
-from demur.errors import DemurError, tell
+from demur.errors import DemurError, tell, warn
 from demur.files import require_free_folder, staged
 from demur.reading.folder import MANIFEST, marks_of, read_manifest, write_manifest, write_trained_questions
 from demur.reading.manifest import Manifest
@@ -54,6 +54,11 @@ def run_job(job: Job, teacher: Path | None) -> Manifest | None:
     accelerator = Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[exchange])
     torch.set_num_threads(max(1, usable_cores() // accelerator.num_processes))
     origin = preparation.starting_point(job.recipe, job.train + job.dev)
+    if origin.declines and accelerator.is_main_process and all(example.answerable for example in job.train):
+        warn(
+            f"Every question in {job.train_name} has an answer, so the new reader will decline far less often than "
+            f"{job.recipe.init}. If declining matters, add questions that their text does not answer."
+        )
     with _claimed(job, folder, accelerator, resuming=state is not None):
         model, state = _fit(job, origin, teacher, accelerator, state)
         accelerator.end_training()
