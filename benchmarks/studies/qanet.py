@@ -31,7 +31,8 @@ _NARROW = {
     "weight_decay": 0.05,
     "validations": 8,
 }
-_EIGHT_HEADS = {"examples": 48_000, "warmup_steps": 100, "validations": 6}
+_EIGHT_HEADS = {"examples": 20_000, "warmup_steps": 100, "validations": 5}
+_MATCHED = {"match_features": "on", "examples": 8_000, "validations": 4}
 _VALIDATION_QUESTIONS = 600
 
 
@@ -41,6 +42,7 @@ def study(bench: Bench) -> tuple[str, Figure]:
     runs = [
         Run(name="qanet-narrow", recipe="qanet-relative", settings=_VECTORS | _NARROW, **data),
         Run(name="qanet-8head", recipe="qanet-8head", settings=_VECTORS | _EIGHT_HEADS, **data),
+        Run(name="qanet-8head-matched", recipe="qanet-8head", settings=_VECTORS | _EIGHT_HEADS | _MATCHED, **data),
     ]
     results, declining = bench.finish(runs, dev=dev), judge_all(dev, [None] * len(dev))
     rows = []
@@ -54,7 +56,8 @@ def study(bench: Bench) -> tuple[str, Figure]:
         table(["network", "examples", "minutes", *labels(PUBLISHED_COLUMNS), "F1, made to answer"], rows),
         hardware(results),
     ]
-    figure, row = panels(*(f"{name}: F1 when made to answer" for name in results))
+    figure, row = panels(*results)
     for panel, (name, one) in zip(row, results.items(), strict=True):
         draw_validation(panel, {name: one}, "forced_f1")
+        panel.set(ylabel="F1 when made to answer")
     return "\n".join(parts), figure
