@@ -43,7 +43,8 @@ def tell(message: str) -> None:
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> DemurError:
     names = list(known)
-    [nearest] = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0)
+    spelt_out = [one for one in names if "".join(word[:1] for word in one.split("_")) == name.lower()]
+    [nearest] = spelt_out[:1] or difflib.get_close_matches(name.lower(), names, n=1, cutoff=0)
     return DemurError(f"There is no {kind} {name!r}. Did you mean {nearest!r}? The choices are: {', '.join(names)}.")
 
 

@@ -182,6 +182,7 @@ def test_adapting_to_answerable_questions_alone_warns_that_declining_will_fade(c
     [
         ("bidaff", [], "Did you mean 'bidaf'"),
         ("bidaf", ["--set=hiden=3"], "Did you mean 'hidden'"),
+        ("bidaf", ["--set=lr=0.1"], "Did you mean 'learning_rate'"),
         ("bidaf", ["--set=dropout=2"], "dropout"),
         ("bidaf", ["--set=seed"], "KEY=VALUE"),
         ("finetune", [], "--init"),
