@@ -31,7 +31,7 @@ _NARROW = {
     "weight_decay": 0.05,
     "validations": 8,
 }
-_EIGHT_HEADS = {"examples": 20_000, "warmup_steps": 100, "validations": 5}
+_EIGHT_HEADS = {"examples": 60_000, "warmup_steps": 100, "validations": 6}
 _MATCHED = {"match_features": "on", "examples": 8_000, "validations": 4}
 _VALIDATION_QUESTIONS = 600
 
