@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from demur.data.vector_sources import open_vectors
 from demur.networks.attention import AdditiveAttention, ContextQueryAttention, SelfAttention
+from demur.networks.bidaf import Bidaf
 from demur.networks.layers import Dropout, masked_softmax
+from demur.networks.qanet import Qanet
 from demur.networks.settings import QanetSettings
 from demur.reading.tokenizing import WordTokenizer
 from demur.reading.windows import WindowSettings
@@ -42,28 +44,34 @@ def test_evaluation_has_no_dropout_and_no_padding_leaks_in(model):
 def test_every_weight_gets_a_gradient(model):
     model.network.eval()
     model.logits(windows(model)).log_softmax(-1)[:, :, 3].sum().backward()
-    assert [
-        name
-        for name, weight in model.network.named_parameters()
-        if weight.grad is None or not weight.grad.isfinite().all()
-    ] == []
+    sizes = {name: float(weight.grad.abs().max()) for name, weight in model.network.named_parameters()}
+    # A shift of all logits alike changes no probability.
+    assert {name for name, size in sizes.items() if not 1e-7 < size < math.inf} <= {"stack_norm.bias"}
 
 
+@pytest.mark.parametrize(
+    ("recipe", "millions"),
+    [("bidaf", 1.4), ("bidaf-char", 1.7), ("bidaf-char-attn", 2), ("qanet-absolute", 1), ("qanet-relative", 1.4)],
+)
+def test_a_published_network_has_about_its_published_size(recipe, millions):
+    settings = RECIPES[recipe].network
+    network = (Qanet if isinstance(settings, QanetSettings) else Bidaf)(settings, vector_size=300)
+    assert sum(weight.numel() for weight in network.parameters()) == pytest.approx(millions * 1e6, rel=0.15)
+
+
+@pytest.mark.parametrize(("reach", "length", "per_head"), [(2, 6, False), (2, 6, True), (400, 6, True), (400, 1, True)])
 @torch.no_grad()
-def test_relative_attention_is_its_equation():
+def test_relative_attention_is_its_equation(reach, length, per_head):
     torch.manual_seed(0)
-    layer, x = SelfAttention(8, heads=2, max_distance=2), torch.randn(6, 8)
-    q, k, v = layer.inward(x).view(6, 3, 2, 4).unbind(1)
+    layer, x = SelfAttention(8, heads=2, max_distance=reach, per_head=per_head), torch.randn(length, 8)
+    q, k, v = layer.inward(x).view(length, 3, 2, 4).unbind(1)
     rows = []
-    for i in range(6):
-        heads = []
-        for h in range(2):
-            e = torch.stack(
-                [q[i, h] @ (k[j, h] + layer.distances[max(-2, min(2, i - j)) + 2]) / math.sqrt(4) for j in range(6)]
-            )
-            heads.append(sum(weight * v[j, h] for j, weight in enumerate(e.softmax(0))))
+    for i in range(length):
+        a = layer.distances[[max(-reach, min(reach, i - j)) + reach for j in range(length)]]
+        a = a.view(length, -1, 4).expand(length, 2, 4)
+        heads = [((k[:, h] + a[:, h]) @ q[i, h] / math.sqrt(4)).softmax(0) @ v[:, h] for h in range(2)]
         rows.append(layer.outward(torch.cat(heads)))
-    assert torch.allclose(layer(x[None], torch.ones(1, 6, dtype=torch.bool))[0], torch.stack(rows), atol=1e-5)
+    assert torch.allclose(layer(x[None], torch.ones(1, length, dtype=torch.bool))[0], torch.stack(rows), atol=1e-5)
 
 
 def test_self_matching_is_its_equation_and_keeps_no_cube():

@@ -68,13 +68,15 @@ class AdditiveAttention(nn.Module):
 class SelfAttention(nn.Module):
     """Multi-head attention; with `max_distance`, Shaw et al.'s relative positions on the keys."""
 
-    def __init__(self, size: int, heads: int, max_distance: int = 0) -> None:
+    def __init__(self, size: int, heads: int, max_distance: int = 0, per_head: bool = False) -> None:
         super().__init__()
         self.heads, self.head_size, self.max_distance = heads, size // heads, max_distance
+        self.per_head = per_head
         self.inward = nn.Linear(size, 3 * size)
         self.outward = nn.Linear(size, size)
         if max_distance:
-            self.distances = nn.Parameter(torch.randn(2 * max_distance + 1, self.head_size) * self.head_size**-0.5)
+            width = size if per_head else self.head_size
+            self.distances = nn.Parameter(torch.randn(2 * max_distance + 1, width) * self.head_size**-0.5)
 
     def forward(self, x: Tensor, mask: Tensor, maps: Maps | None = None) -> Tensor:
         """[batch, length, size], [batch, length] -> [batch, length, size]"""
@@ -86,7 +88,9 @@ class SelfAttention(nn.Module):
         if self.max_distance or maps is not None or (x.device.type == "cpu" and queries.dtype == torch.bfloat16):
             queries = queries * self.head_size**-0.5
             scores = (queries @ keys.transpose(2, 3)).add_(padding)
-            if self.max_distance:
+            if self.max_distance and self.per_head:
+                scores = scores.add_(self._distance_scores(queries))
+            elif self.max_distance:
                 scores = self._add_distances(scores, queries)
             weights = scores.softmax(-1)
             if maps is not None:
@@ -96,6 +100,16 @@ class SelfAttention(nn.Module):
             attended = F.scaled_dot_product_attention(queries, keys, values, padding)
         output: Tensor = self.outward(attended.transpose(1, 2).flatten(2))
         return output
+
+    def _distance_scores(self, queries: Tensor) -> Tensor:
+        """`query[i] . a[i - j]`: [batch, heads, length, head size] -> [batch, heads, length, length]"""
+        batch, heads, length, _ = queries.shape
+        reach, steps = self.max_distance, torch.arange(2 * length, device=queries.device)
+        vectors = F.embedding((length - steps).clamp(-reach, reach) + reach, self.distances)
+        by_distance = queries @ vectors.view(-1, self.heads, self.head_size).permute(1, 2, 0)
+        # Read in rows that are one shorter, each row starts one distance further on (Huang et al. 2018).
+        skewed = by_distance.flatten(2)[:, :, length:].view(batch, heads, length, -1)
+        return skewed[..., :length]
 
     def _add_distances(self, scores: Tensor, queries: Tensor) -> Tensor:
         """Adds `query[i] . a[i - j]` to `scores` [batch, heads, length, length] in place, less a constant in each row.

@@ -56,7 +56,7 @@ class Bidaf(nn.Module):
             return Recurrent(settings.cell, size, hidden, settings.dropout)
 
         self.embedding = Embedding(settings, vector_size)
-        self.encoder = recurrent(hidden)
+        self.encoder = recurrent(self.embedding.size)
         gated = settings.attention == "gated"
         self.attention = GatedAttention(settings) if gated else ContextQueryAttention(both, settings.dropout)
         size = both if gated else 4 * both
@@ -71,6 +71,9 @@ class Bidaf(nn.Module):
         self.end_modelling = recurrent(both)
         self.from_attention = nn.Linear(size, 2, bias=False)
         self.start, self.end = nn.Linear(both, 1, bias=False), nn.Linear(both, 1, bias=False)
+        for layer in self.modules():
+            if settings.scaled_start and isinstance(layer, Recurrent):
+                layer.start_at_scale()
 
     def forward(self, words: Words, maps: Maps | None = None) -> Tensor:
         """Start and end logits, [batch, 2, 1 + context length]. Those of padding mean nothing."""

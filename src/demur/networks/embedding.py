@@ -50,17 +50,20 @@ class CharacterEmbedding(nn.Module):
 class AttentionEmbedding(nn.Module):
     """One self-attention layer over the word vectors."""
 
-    def __init__(self, vector_size: int, hidden: int) -> None:
+    def __init__(self, settings: WordNetworkSettings, vector_size: int) -> None:
         super().__init__()
+        hidden = settings.hidden
         self.projection = nn.Linear(vector_size, hidden)
+        self.norm = nn.LayerNorm(hidden) if settings.embedding_norm else nn.Identity()
+        self.dropout = Dropout(settings.embedding_attention_dropout)
         self.attention_norm, self.attention = nn.LayerNorm(hidden), SelfAttention(hidden, heads=4)
         self.feed_forward_norm, self.feed_forward = nn.LayerNorm(hidden), FeedForward(hidden, 48)
 
     def forward(self, vectors: Tensor, mask: Tensor, maps: Maps | None) -> Tensor:
-        x: Tensor = self.projection(vectors)
+        x: Tensor = self.norm(self.projection(vectors))
         x = x + sinusoids(x)
-        x = x + self.attention(self.attention_norm(x), mask, maps)
-        x = x + self.feed_forward(self.feed_forward_norm(x))
+        x = x + self.dropout(self.attention(self.attention_norm(x), mask, maps))
+        x = x + self.dropout(self.feed_forward(self.feed_forward_norm(x)))
         return x
 
 
@@ -71,21 +74,27 @@ class Embedding(nn.Module):
         self.characters = (
             CharacterEmbedding(settings.character_size, channels, settings.character_dropout) if channels else None
         )
-        self.attention = AttentionEmbedding(vector_size, hidden) if settings.embedding_attention else None
+        self.attention = AttentionEmbedding(settings, vector_size) if settings.embedding_attention else None
         self.word_dropout = Dropout(settings.word_dropout)
-        self.projection = nn.Linear(vector_size + channels + (hidden if self.attention else 0), hidden, bias=False)
-        self.highway = Highway(hidden)
-        self.null = nn.Parameter(torch.randn(hidden) * 0.3)
-        self.matches = nn.Linear(_MATCH_FEATURES, hidden, bias=False) if settings.match_features else None
+        beside = channels + (hidden if self.attention else 0)
+        self.wide_highway = settings.wide_highway
+        self.size = hidden + beside if settings.wide_highway else hidden
+        self.projection = nn.Linear(vector_size if settings.wide_highway else vector_size + beside, hidden, bias=False)
+        self.highway = Highway(self.size)
+        if settings.scaled_start:
+            self.highway.start_by_carrying()
+            nn.init.kaiming_normal_(self.projection.weight)
+        self.null = nn.Parameter(torch.randn(self.size) * 0.3)
+        self.matches = nn.Linear(_MATCH_FEATURES, self.size, bias=False) if settings.match_features else None
 
     def forward(self, words: Words, maps: Maps | None) -> tuple[Tensor, Tensor]:
-        """The context [batch, 1 + context length, hidden] and the question [batch, question length, hidden]."""
+        """The context [batch, 1 + context length, size] and the question [batch, question length, size]."""
         spelling = [self.characters(words.characters)] if self.characters else []
         if self.attention or self.word_dropout.active:
             context = self._by_token(words.context, words.vectors, spelling, maps)
             question = self._by_token(words.question, words.vectors, spelling, None)
         else:
-            table = self.highway(self.projection(torch.cat([words.vectors, *spelling], dim=-1)))
+            table = self._joined([words.vectors, *spelling])
             context, question = F.embedding(words.context, table), F.embedding(words.question, table)
         context = context + (words.context == NULL)[..., None] * self.null.to(context.dtype)
         if self.matches:
@@ -97,7 +106,16 @@ class Embedding(nn.Module):
         parts = [self.word_dropout(F.embedding(text, vectors)), *(F.embedding(text, table) for table in spelling)]
         if self.attention:
             parts.append(self.attention(parts[0], text != PADDING, maps))
-        output: Tensor = self.highway(self.projection(torch.cat(parts, dim=-1)))
+        return self._joined(parts)
+
+    def _joined(self, parts: list[Tensor]) -> Tensor:
+        """The word vectors come first."""
+        if self.wide_highway:
+            words = self.projection(parts[0])
+            x = torch.cat([words, *(part.to(words.dtype) for part in parts[1:])], dim=-1)
+        else:
+            x = self.projection(torch.cat(parts, dim=-1))
+        output: Tensor = self.highway(x)
         return output
 
 

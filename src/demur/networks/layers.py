@@ -52,6 +52,11 @@ class Highway(nn.Module):
         super().__init__()
         self.layers = nn.ModuleList(nn.Linear(size, 2 * size) for _ in range(depth))
 
+    def start_by_carrying(self) -> None:
+        """Nearly closes the gates (Srivastava et al. 2015). Half open, each layer halves its input."""
+        for layer in self.layers:
+            nn.init.constant_(layer.get_parameter("bias").detach().chunk(2)[0], -2)
+
     def forward(self, x: Tensor) -> Tensor:
         for layer in self.layers:
             gate, transformed = layer(x).chunk(2, dim=-1)
@@ -82,6 +87,11 @@ class Recurrent(nn.Module):
         self.leftward = kind(size, hidden, batch_first=True)
         self.dropout = Dropout(dropout)
 
+    def start_at_scale(self) -> None:
+        """The gates shrink what passes them, and these larger input weights make up for it."""
+        for direction in (self.rightward, self.leftward):
+            nn.init.normal_(direction.get_parameter("weight_ih_l0"), std=1.5 * direction.input_size**-0.5)
+
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         """[batch, length, size], [batch, length] -> [batch, length, 2 * hidden]"""
         steps = torch.arange(x.shape[1], device=x.device)
@@ -91,5 +101,9 @@ class Recurrent(nn.Module):
         def reverse(y: Tensor) -> Tensor:
             return y.flatten(0, 1).index_select(0, rows).view(y.shape)
 
-        output: Tensor = self.dropout(torch.cat([self.rightward(x)[0], reverse(self.leftward(reverse(x))[0])], dim=-1))
+        # Whatever type autocast is asked for, it runs cuDNN's layers in fp16, whose gradients need loss scaling.
+        with torch.autocast("cuda", enabled=False):
+            x = x.float() if x.is_cuda else x
+            halves = [self.rightward(x)[0], reverse(self.leftward(reverse(x))[0])]
+        output: Tensor = self.dropout(torch.cat(halves, dim=-1))
         return output

@@ -54,7 +54,9 @@ class EncoderBlock(nn.Module):
             )
 
         self.convolutions = nn.ModuleList(residual(SeparableConvolution(size, width), i) for i in range(convolutions))
-        attention = SelfAttention(size, settings.heads, 0 if self.absolute else settings.max_distance)
+        attention = SelfAttention(
+            size, settings.heads, 0 if self.absolute else settings.max_distance, settings.distances_per_head
+        )
         self.attention = residual(attention, convolutions)
         self.feed_forward = residual(FeedForward(size, settings.feed_forward), convolutions + 1)
         # Positions are added anew in every block; at full strength, 21 of them would drown the words.
@@ -74,6 +76,8 @@ class Qanet(nn.Module):
         super().__init__()
         size = settings.hidden
         self.embedding = Embedding(settings, vector_size)
+        self.narrowing = nn.Linear(self.embedding.size, size, bias=False) if settings.wide_highway else nn.Identity()
+        self.embedding_norm = nn.LayerNorm(size) if settings.embedding_norm else nn.Identity()
         self.encoder = EncoderBlock(settings, convolutions=4, width=7)
         self.encoder_norm = nn.LayerNorm(size)
         self.attention = ContextQueryAttention(size, settings.dropout)
@@ -87,7 +91,7 @@ class Qanet(nn.Module):
     def forward(self, words: Words, maps: Maps | None = None) -> Tensor:
         """Start and end logits, [batch, 2, 1 + context length]. Those of padding mean nothing."""
         context_mask, question_mask = words.context != PADDING, words.question != PADDING
-        context, question = self.embedding(words, None)
+        context, question = (self.embedding_norm(self.narrowing(text)) for text in self.embedding(words, None))
         context = self.encoder_norm(self.encoder(context, context_mask))
         question = self.encoder_norm(self.encoder(question, question_mask))
         x = self.projection(self.attention(context, question, context_mask, question_mask, maps))

@@ -3,10 +3,14 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 Count = Annotated[int, Meta(ge=1)]
 CountOrZero = Annotated[int, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, lt=1)]
+
+UNCLIPPED = 400
+"""As `max_distance`, it tells apart all the distances in a window of the usual length."""
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -24,6 +28,13 @@ class WordNetworkSettings(Settings, frozen=True, kw_only=True, tag_field="kind")
     dropout: Share = 0.1
     word_dropout: Share = 0.2
     character_dropout: Share = 0.05
+    wide_highway: bool = False
+    """Runs the highway over words and characters side by side, as the studies do. Otherwise they are merged first."""
+    embedding_norm: bool = False
+    """Normalises the words before sinusoids are added to them. Without it, the positions drown the words."""
+    embedding_attention_dropout: Share = 0
+    scaled_start: bool = False
+    """Draws the first weights so that each layer keeps its input's size. With PyTorch's, attention starts blind."""
 
 
 class BidafSettings(WordNetworkSettings, frozen=True, kw_only=True, tag="bidaf"):
@@ -49,6 +60,8 @@ class QanetSettings(WordNetworkSettings, frozen=True, kw_only=True, tag="qanet")
     heads: Count = 4
     positions: Literal["absolute", "relative"] = "relative"
     max_distance: Count = 16
+    """Tokens that are further apart count as this far apart."""
+    distances_per_head: bool = False
     blocks: Count = 7
     layer_dropout: Share = 0.1
     """The chance that a stack's last branch is skipped in a training step; earlier ones are skipped less."""
@@ -83,3 +96,11 @@ class ForeignSettings(Settings, frozen=True, kw_only=True, tag_field="kind", tag
 
 
 NetworkSettings = BidafSettings | QanetSettings | EncoderSettings | ForeignSettings
+
+
+def uncorrected(network: BidafSettings | QanetSettings) -> BidafSettings | QanetSettings:
+    """The network that a published recipe meant in demur 0.1, whose readers and checkpoints must still open."""
+    if isinstance(network, QanetSettings) and network.distances_per_head:
+        reach = QanetSettings().max_distance if network.max_distance == UNCLIPPED else network.max_distance
+        network = replace(network, max_distance=reach, distances_per_head=False)
+    return replace(network, wide_highway=False, embedding_norm=False, embedding_attention_dropout=0, scaled_start=False)

@@ -1,7 +1,7 @@
 """What a run trains, on which questions and into which folder. Planning one needs no PyTorch."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -11,6 +11,7 @@ from demur.data.example import Example, digest, split_by_paragraph
 from demur.data.labelled.loading import read_labelled, trainable
 from demur.errors import DemurError, count_of, warn
 from demur.files import require_free_folder
+from demur.networks.settings import uncorrected
 from demur.reading.folder import MANIFEST, question_mark
 from demur.training.recipes import Recipe
 
@@ -30,6 +31,14 @@ class Job:
 
     def beside(self, suffix: str) -> Path:
         return self.out.resolve().with_name(self.out.resolve().name + suffix)
+
+    def continuing(self, fingerprint: object) -> "Job | None":
+        """This job as the run with that fingerprint had it, or None if that run was another."""
+        if self.fingerprint() == fingerprint:
+            return self
+        network = self.recipe.network and uncorrected(self.recipe.network)
+        earlier = replace(self, recipe=msgspec.structs.replace(self.recipe, network=network))
+        return earlier if earlier.fingerprint() == fingerprint else None
 
     def fingerprint(self) -> str:
         """Settings at their defaults are left out, so that a release can add one and still resume old runs."""

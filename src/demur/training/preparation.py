@@ -13,7 +13,7 @@ from demur.data.vector_sources import open_vectors
 from demur.data.vectors import WordVectors
 from demur.errors import DemurError
 from demur.networks.encoder import Encoder
-from demur.networks.settings import EncoderSettings, ForeignSettings
+from demur.networks.settings import EncoderSettings, ForeignSettings, WordNetworkSettings, uncorrected
 from demur.reading.folder import SHIPPED
 from demur.reading.tokenizing import WordTokenizer
 from demur.reading.windows import LONGEST_WINDOW, WindowSettings
@@ -48,17 +48,19 @@ def _vectors(recipe: Recipe, examples: Sequence[Example]) -> WordVectors:
 
 def _require_same_network(recipe: Recipe, model: Model) -> None:
     """A recipe with a network of its own keeps it, dropout included, and takes only the weights."""
-    if recipe.network:
+    if settings := recipe.network:
         try:
-            if not isinstance(model.tokenizer, WordTokenizer):
+            if not isinstance(model.settings, WordNetworkSettings):
                 raise RuntimeError
-            network = Model.build(recipe.network, model.tokenizer).network
+            if model.settings == uncorrected(model.settings):
+                settings = uncorrected(settings)
+            network = Model.build(settings, model.tokenizer).network
             network.load_state_dict(model.network.state_dict())
         except RuntimeError as error:
             raise DemurError(
                 f"{recipe.init} is another network than this recipe's. To train it as it is, use the recipe finetune."
             ) from error
-        model.settings, model.network = recipe.network, network
+        model.settings, model.network = settings, network
 
 
 def _set_window(recipe: Recipe, model: Model) -> None:

@@ -8,7 +8,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from demur.errors import DemurError, unknown_name
-from demur.networks.settings import BidafSettings, Count, CountOrZero, QanetSettings, Settings, Share
+from demur.networks.settings import UNCLIPPED, BidafSettings, Count, CountOrZero, QanetSettings, Settings, Share
 
 Positive = Annotated[float, Meta(gt=0, le=1e12)]
 Weight = Annotated[float, Meta(ge=0, le=1e12)]
@@ -82,11 +82,12 @@ class Recipe(Settings, frozen=True, kw_only=True):
 
 
 _GLOVE = "glove.840B.300d"
+_FAITHFUL: dict[str, Any] = {"wide_highway": True, "scaled_start": True}
 
 
 def _bidaf(**network: Any) -> Recipe:
     return Recipe(
-        network=BidafSettings(**network),
+        network=BidafSettings(**_FAITHFUL, **network),
         vectors=_GLOVE,
         epochs=30,
         validations=30,
@@ -98,7 +99,9 @@ def _bidaf(**network: Any) -> Recipe:
 
 def _qanet(mixing: Literal["off", "semi", "semi-w"] = "off", **network: Any) -> Recipe:
     return Recipe(
-        network=QanetSettings(**network),
+        network=QanetSettings(
+            **_FAITHFUL, embedding_norm=True, max_distance=UNCLIPPED, distances_per_head=True, **network
+        ),
         vectors=_GLOVE,
         epochs=40,
         validations=40,
@@ -115,7 +118,7 @@ _LARGE: dict[str, Any] = {"hidden": 128, "heads": 8, "feed_forward": 32}
 RECIPES = {
     "bidaf": _bidaf(character_channels=0),
     "bidaf-char": _bidaf(),
-    "bidaf-char-attn": _bidaf(embedding_attention=True),
+    "bidaf-char-attn": _bidaf(embedding_attention=True, embedding_norm=True, embedding_attention_dropout=0.1),
     "bidaf-char-gru": _bidaf(cell="gru"),
     "bidaf-selfmatch": _bidaf(character_channels=0, self_matching=True),
     "bidaf-char-selfmatch": _bidaf(self_matching=True),

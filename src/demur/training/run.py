@@ -37,17 +37,19 @@ _SHARE_OF_A_KNOWN_SCRIPT = 0.02
 @tuned_processor()
 def run_job(job: Job, teacher: Path | None) -> Manifest | None:
     """The manifest of the reader in `job.out`; None in all but the first of several processes."""
-    fingerprint = job.fingerprint()
-    if (job.out / MANIFEST).is_file() and (done := read_manifest(job.out)).trained_on.get("fingerprint") == fingerprint:
+    if (job.out / MANIFEST).is_file() and job.continuing(
+        (done := read_manifest(job.out)).trained_on.get("fingerprint")
+    ):
         tell(f"{job.out} is this run's finished reader already.")
         return done
     require_free_folder(job.out)
     folder = job.beside(".run")
     state = read_state(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else None
-    if state and state.fingerprint != fingerprint:
+    if not (resumed := job.continuing(state.fingerprint) if state else job):
         raise DemurError(
             f"{folder} holds a run with other settings or data. Choose another --out, or remove that folder."
         )
+    job = resumed
 
     # Layer dropout leaves some weights out of a step.
     exchange = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)

@@ -1,0 +1,36 @@
+"""The folders beside this file were written by demur 0.1 itself, from the made-up corpus. Never write them again."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from corpus import facts
+
+import demur
+from demur.reading.folder import read_manifest
+
+HERE = Path(__file__).parent
+SETTINGS = {"hidden": 8, "heads": 2, "blocks": 1, "feed_forward": 4, "character_channels": 2, "character_size": 2}
+
+
+def test_a_released_reader_gives_the_answer_that_it_gave():
+    answer = demur.load(HERE / "calibrated").ask("Who built the mill?", facts(1)[0].context)
+    assert (answer.start, answer.end, answer.confidence) == (0, 40, pytest.approx(0.0209, abs=0.003))
+
+
+def test_a_released_checkpoint_resumes_with_the_network_that_it_had(cli, train_command, files, tmp_path, monkeypatch):
+    monkeypatch.chdir(files)
+    shutil.copytree(HERE / "halfway.run", tmp_path / "halfway.run")
+    command = train_command("qanet-relative", tmp_path / "halfway", "--vectors", "vectors.txt", **SETTINGS)
+    assert "other settings or data" in cli.refusal(*command, "--set=seed=1")
+    assert "Resuming after 16 examples: qanet-relative, 3,470 parameters" in cli(*command).err
+    resumed, unbroken = read_manifest(tmp_path / "halfway"), read_manifest(HERE / "calibrated")
+    assert resumed.curves["validation"][-1]["loss"] == pytest.approx(
+        unbroken.curves["validation"][-1]["loss"], abs=0.01
+    )
+    assert "finished reader already" in cli(*command).err
+
+
+def test_a_published_recipe_still_starts_from_a_released_reader(cli, train_command, tmp_path):
+    command = train_command("qanet-relative", tmp_path / "more", "--init", HERE / "calibrated", **SETTINGS)
+    assert "3,470 parameters" in cli(*command).err
