@@ -8,9 +8,9 @@ import torch
 import typer
 
 from benchmarks.common import DEMUR, Dev, Stopwatch, machine, questions, run, table
+from demur.cores import usable_cores
 from demur.data.example import Example
-from demur.reading.decoding import decode_window
-from demur.reading.runtime import usable_cores
+from demur.inference.decoding import decode_window
 from demur.training.origins import open_origin
 
 _STARTS = 7

@@ -14,9 +14,9 @@ from typing import Annotated
 
 from typer import Argument
 
+from demur.cores import usable_cores
 from demur.data.example import Example
 from demur.data.labelled.loading import read_labelled
-from demur.reading.runtime import usable_cores
 
 Dev = Annotated[Path, Argument(help="SQuAD 2.0 dev questions.")]
 Train = Annotated[Path, Argument(help="SQuAD 2.0 training questions.")]

@@ -13,9 +13,11 @@ import demur
 from benchmarks.common import DEMUR, Stopwatch, Train, machine, questions, run, table
 from demur.data.example import Example
 from demur.metrics import judge_all, summarise
-from demur.reading.reader import Options
-from demur.reading.readings import Passage, Query
-from demur.reading.retrieval import query_on_text
+from demur.readers import answering
+from demur.readers.options import Options
+from demur.readers.reader import parts_of
+from demur.retrieval.index import query_on_text
+from demur.retrieval.query import Passage, Query
 
 _PAGE_CHARACTERS = 3000
 _ASKED = 40
@@ -41,7 +43,10 @@ def show_retrieval(model: str, examples: list[Example]) -> None:
     }
     for name, query in ways.items():
         with Stopwatch() as watch:
-            texts = [one.best_text for one in reader._read(map(query, examples), Options(max_answer_words=50))]
+            texts = [
+                one.best_text
+                for one in answering.read(parts_of(reader), map(query, examples), Options(max_answer_words=50))
+            ]
         rows.append([name, f"{summarise(judge_all(examples, texts))['f1']:.1f}", f"{watch.seconds:.0f} s"])
     print(table([f"{len(examples)} questions, made to answer", "F1", "time"], rows), flush=True)
 

@@ -12,7 +12,7 @@ from demur.augment.neighbours import Neighbours
 from demur.data.example import Example, vocabulary
 from demur.data.vector_sources import open_vectors
 from demur.data.vectors import WordVectors
-from demur.reading.folder import SHIPPED
+from demur.readers.folder import SHIPPED
 
 
 def is_broken(edit: str, clean: Example, edited: Example) -> bool:

@@ -6,11 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from demur.inference.tokens import NULL
 from demur.networks.attention import SelfAttention
 from demur.networks.embedding import CharacterEmbedding, Words
 from demur.networks.layers import Dropout, masked_softmax
 from demur.networks.qanet import SeparableConvolution
-from demur.reading.tokenizing import NULL
 
 
 class PlainCharacters(CharacterEmbedding):
@@ -33,7 +33,8 @@ class PlainAttention(SelfAttention):
         if reach := self.max_distance:
             steps = torch.arange(x.shape[1])
             relative = self.distances[(steps[:, None] - steps).clamp(-reach, reach) + reach]
-            scores = scores + torch.einsum("bhid,ijd->bhij", queries, relative)
+            relative = relative.unflatten(2, (-1, self.head_size)).expand(-1, -1, self.heads, -1)
+            scores = scores + torch.einsum("bhid,ijhd->bhij", queries, relative)
         weights = masked_softmax(scores / self.head_size**0.5, mask[:, None, None, :])
         return self.outward((weights @ values).transpose(1, 2).flatten(2))
 

@@ -15,7 +15,7 @@ from benchmarks.common import DEMUR, Stopwatch, Train, machine, questions, run, 
 from benchmarks.plain import PlainNetwork
 from demur.data.example import Example
 from demur.data.squad import write_squad
-from demur.reading.folder import read_manifest
+from demur.readers.folder import read_manifest
 from demur.text.words import word_spans
 from demur.training.batches import Batches, label_windows
 from demur.training.models import has_bf16, mask_padding

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.text.passages import LONGEST, SHORTEST, passage_spans
+from demur.retrieval.passages import LONGEST, SHORTEST, passage_spans
 from demur.text.scripts import unknown_script
 from demur.text.sentences import sentence_spans
 from demur.text.words import split_words, word_spans

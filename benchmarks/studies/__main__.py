@@ -11,9 +11,9 @@ from typer import Argument, Option
 from benchmarks.common import RUNS, Dev, Train, questions
 from benchmarks.studies import edits_and_mixing, ensemble, few_labels, qanet, recipes
 from benchmarks.studies.runs import Bench
+from demur.cores import usable_cores
 from demur.errors import DemurError, unknown_name
 from demur.files import write_text
-from demur.reading.runtime import usable_cores
 from demur.report.plots import plot_style
 
 STUDIES = {

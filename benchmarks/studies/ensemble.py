@@ -10,9 +10,9 @@ from benchmarks.studies.edits_and_mixing import ARMS
 from benchmarks.studies.runs import Bench
 from benchmarks.studies.scores import PUBLISHED_COLUMNS, answers, cells, labels
 from demur.metrics import judge_all, summarise
-from demur.reading.ensembling import ranked
-from demur.reading.folder import SHIPPED
-from demur.reading.voting import vote
+from demur.readers.ensemble import vote
+from demur.readers.folder import SHIPPED
+from demur.tasks.combine import ranked
 
 _CANDIDATES = [*(f"edits-and-mixing/{run}" for run in ("start", *ARMS)), "qanet/qanet-narrow"]
 

@@ -14,9 +14,11 @@ from benchmarks.common import DEMUR, machine, run
 from demur.data.example import Example, digest
 from demur.data.squad import write_squad
 from demur.files import write_text
-from demur.reading.folder import MANIFEST, find_reader, read_manifest
-from demur.reading.manifest import Manifest
-from demur.reading.reader import Options
+from demur.readers import answering
+from demur.readers.folder import MANIFEST, find_reader, read_manifest
+from demur.readers.manifest import Manifest
+from demur.readers.options import Options
+from demur.readers.reader import parts_of
 
 Guess = tuple[str | None, float]
 """What a reader says when made to answer, and its margin over no answer."""
@@ -92,7 +94,9 @@ class Bench:
         texts = (text for example in examples for text in (example.question, example.context))
         key = digest((find_reader(str(model)) / MANIFEST).read_text("utf-8"), *texts).hex()[:24]
         if not (path := self.folder.parent / "guesses" / f"{key}.json").exists():
-            readings = demur.load(model)._readings(((one.question, one.context) for one in examples), Options())
+            readings = answering.readings(
+                parts_of(demur.load(model)), ((one.question, one.context) for one in examples), Options()
+            )
             found = [(one.best_text, one.spans[0].margin if one.spans else -1e9) for one in readings]
             path.parent.mkdir(exist_ok=True)
             write_text(path, json.dumps(found))

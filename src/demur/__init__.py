@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING
 from demur.errors import DemurError, DemurWarning
 
 if TYPE_CHECKING:
+    from demur.integrations.pipeline import pipeline
     from demur.loading import load
-    from demur.pipelines import pipeline
-    from demur.reading.answers import Answer
-    from demur.reading.documents import Documents
-    from demur.reading.reader import Reader
+    from demur.readers.answer import Answer
+    from demur.readers.reader import Reader
+    from demur.retrieval.collection import Documents
 
 __version__ = "0.1.0"
 __all__ = ["Answer", "DemurError", "DemurWarning", "Documents", "Reader", "load", "pipeline"]
 
 # Imported on first use, so that `demur --help` loads no runtime.
 _HOMES = {
-    "Answer": "reading.answers",
-    "Documents": "reading.documents",
-    "Reader": "reading.reader",
+    "Answer": "readers.answer",
+    "Documents": "retrieval.collection",
+    "Reader": "readers.reader",
     "load": "loading",
-    "pipeline": "pipelines",
+    "pipeline": "integrations.pipeline",
 }
 
 

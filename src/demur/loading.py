@@ -10,9 +10,9 @@ from demur.data.example import digest
 from demur.data.hub import fetch_checkpoint
 from demur.errors import DemurError, needs_extra, tell, warn
 from demur.files import cache_folder, users_path, write_text
-from demur.reading.folder import DEFAULT, SHIPPED, checksum, find_reader
-from demur.reading.manifest import FORMAT, Precision
-from demur.reading.reader import Reader
+from demur.readers.folder import DEFAULT, SHIPPED, checksum, find_reader
+from demur.readers.manifest import FORMAT, Precision
+from demur.readers.reader import Reader, parts_of
 
 _HUB_NAME = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}(@[\w./-]+)?")
 
@@ -24,7 +24,7 @@ def load(model: str | Path | None = None, *, precision: Literal["int8", "fp32"] 
     """
     model = DEFAULT if model is None else model
     reader = Reader(reader_folder(model, precision), str(model))
-    manifest = reader._manifest
+    manifest = parts_of(reader).manifest
     if precision == "fp32" and manifest.precision != precision:
         raise DemurError(f"{model} is a reader stored in int8. Leave out the precision, or name a checkpoint.")
     if manifest.declines is False:

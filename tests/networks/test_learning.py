@@ -8,9 +8,9 @@ import torch
 from msgspec.structs import replace
 
 from demur.data.vectors import WordVectors, quantise_rows
+from demur.inference.tokens import WordTokenizer
+from demur.inference.windows import WindowSettings
 from demur.networks.settings import QanetSettings
-from demur.reading.tokenizing import WordTokenizer
-from demur.reading.windows import WindowSettings
 from demur.training.models import Model
 from demur.training.recipes import RECIPES
 

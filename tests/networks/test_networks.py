@@ -7,13 +7,13 @@ from corpus import LIGHTHOUSE, facts
 from msgspec.structs import replace
 
 from demur.data.vector_sources import open_vectors
+from demur.inference.tokens import WordTokenizer
+from demur.inference.windows import WindowSettings
 from demur.networks.attention import AdditiveAttention, ContextQueryAttention, SelfAttention
 from demur.networks.bidaf import Bidaf
 from demur.networks.layers import Dropout, masked_softmax
 from demur.networks.qanet import Qanet
 from demur.networks.settings import QanetSettings
-from demur.reading.tokenizing import WordTokenizer
-from demur.reading.windows import WindowSettings
 from demur.training.models import Model
 from demur.training.recipes import RECIPES
 

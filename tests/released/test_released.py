@@ -7,7 +7,7 @@ import pytest
 from corpus import facts
 
 import demur
-from demur.reading.folder import read_manifest
+from demur.readers.folder import read_manifest
 
 HERE = Path(__file__).parent
 SETTINGS = {"hidden": 8, "heads": 2, "blocks": 1, "feed_forward": 4, "character_channels": 2, "character_size": 2}

@@ -11,12 +11,13 @@ import transformers
 from corpus import BUILDER, LIGHTHOUSE, facts
 
 import demur
+from demur.readers.reader import parts_of
 from demur.training.export import writing
 from demur.training.origins import open_origin
 
 
 def assert_logits_agree(name, question, context):
-    scanner = demur.load(name, precision="fp32")._finder
+    scanner = parts_of(demur.load(name, precision="fp32")).finder
     [window] = scanner.tokenizer.windows(scanner.tokenizer.units(question), scanner.tokenizer.tokenize(context))
     inputs = transformers.AutoTokenizer.from_pretrained(name)(question, context, return_tensors="pt")
     with torch.no_grad():
@@ -47,11 +48,11 @@ def test_a_real_bert_gives_transformers_logits(tmp_path):
 
 
 def test_conversion_falls_back_to_fp32_when_int8_changes_the_answers(checkpoint, tmp_path, monkeypatch):
-    assert demur.load(checkpoint("bert"))._manifest.precision == "int8"
+    assert parts_of(demur.load(checkpoint("bert"))).manifest.precision == "int8"
     monkeypatch.setenv("DEMUR_CACHE", str(tmp_path))
     monkeypatch.setattr(writing, "_MOST_PROBABILITY_MOVED", 0)
     with pytest.warns(demur.DemurWarning, match="runs in fp32"):
-        assert demur.load(checkpoint("bert"))._manifest.precision == "fp32"
+        assert parts_of(demur.load(checkpoint("bert"))).manifest.precision == "fp32"
 
 
 def test_an_interrupted_conversion_leaves_nothing_and_two_may_race(checkpoint, tmp_path, monkeypatch):
@@ -62,7 +63,7 @@ def test_an_interrupted_conversion_leaves_nothing_and_two_may_race(checkpoint, t
     assert not list(tmp_path.rglob("*.onnx"))
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(demur.load, [checkpoint("bert")] * 2)
-    assert first._folder == second._folder and len(list(tmp_path.rglob("*.onnx"))) == 1
+    assert parts_of(first).folder == parts_of(second).folder and len(list(tmp_path.rglob("*.onnx"))) == 1
 
 
 def test_a_squad_1_checkpoint_is_said_never_to_decline(checkpoint):

@@ -8,8 +8,9 @@ from torch import nn
 
 from demur.augment.neighbours import Neighbours
 from demur.data.vector_sources import open_vectors
-from demur.reading.tokenizing import WordTokenizer
-from demur.reading.windows import WindowSettings
+from demur.inference.tokens import WordTokenizer
+from demur.inference.windows import WindowSettings
+from demur.readers.reader import parts_of
 from demur.training.batches import Batch, Batches, Labelled, Mixed
 from demur.training.models import Model
 from demur.training.objective import Objective
@@ -78,9 +79,9 @@ def test_averaging_touches_neither_the_live_weights_nor_the_learning_rate():
 
 def test_a_teacher_s_targets_reach_another_tokenizer_and_are_computed_once(trained, small, monkeypatch):
     examples = [example for example in facts(4) if example.answerable]
-    windows = next(Batches(examples, small._finder.tokenizer, RECIPES["finetune"], None).from_step(0)).windows
+    windows = next(Batches(examples, parts_of(small).finder.tokenizer, RECIPES["finetune"], None).from_step(0)).windows
     like = torch.zeros(len(windows), 2, 64)
     logits, known = Teacher(trained)(windows, like)
     assert known.all() and [tuple(row) for row in logits.argmax(-1).tolist()] == [one.label for one in windows]
-    monkeypatch.setattr("demur.reading.scanner.Scanner.logits", None)
+    monkeypatch.setattr("demur.inference.scanner.Scanner.logits", None)
     assert torch.equal(Teacher(trained)(windows, like)[0], logits)

@@ -9,10 +9,11 @@ from corpus import LIGHTHOUSE, facts
 import demur
 from demur.data.labelled.loading import read_labelled
 from demur.data.squad import write_squad
+from demur.inference.runtime import open_session
+from demur.inference.scanner import Scanner
 from demur.networks.settings import QanetSettings
-from demur.reading.folder import read_manifest
-from demur.reading.runtime import Session
-from demur.reading.scanner import Scanner
+from demur.readers.folder import read_manifest
+from demur.readers.reader import parts_of
 from demur.training import checkpoint as checkpoints
 from demur.training import loop, objective
 from demur.training.export.weights import serialised
@@ -31,7 +32,7 @@ def weights(out, part="live"):
 def test_every_recipe_trains_exports_and_is_restored(cli, train_command, tmp_path, recipe):
     shallow = {"blocks": 1} if isinstance(RECIPES[recipe].network, QanetSettings) else {}
     cli(*train_command(recipe, out := tmp_path / "reader", examples=16, **shallow))
-    scanner: Scanner = demur.load(out)._finder
+    scanner: Scanner = parts_of(demur.load(out)).finder
     [window] = scanner.tokenizer.windows(
         scanner.tokenizer.units("Who built it?"), scanner.tokenizer.tokenize(LIGHTHOUSE)
     )
@@ -40,7 +41,7 @@ def test_every_recipe_trains_exports_and_is_restored(cli, train_command, tmp_pat
         restored = model.network.eval()(model.inputs([window], 1))[0]
         model.network.load_state_dict(weights(out, "best"))
         original = model.network(model.inputs([window], 1))[0]
-    in_fp32 = Scanner(model.tokenizer, Session(serialised(export_graph(model)))).logits(window)
+    in_fp32 = Scanner(model.tokenizer, open_session(serialised(export_graph(model)))).logits(window)
     torch.testing.assert_close(torch.from_numpy(in_fp32), original, rtol=0, atol=1e-4)
     for rounded in (restored, exported):
         assert (rounded - original).std() < 0.2 * original.std()

@@ -11,7 +11,7 @@ from demur.cli.options import Json, MaxAnswerWords, MaxError, Model, Precision, 
 from demur.cli.terminal import one_line, say, show_json
 
 if TYPE_CHECKING:
-    from demur.reading.answers import Answer
+    from demur.readers.answer import Answer
 
 
 def ask(
@@ -30,7 +30,7 @@ def ask(
     json: Json = False,
 ) -> None:
     """Answer a question from files, folders or standard input."""
-    from demur.reading.answers import as_json
+    from demur.readers.answer import as_json
 
     context = demur.Documents(paths) if paths and paths != [Path("-")] else _standard_input()
     reader = demur.load(model, precision=precision)
@@ -49,7 +49,7 @@ def ask(
 
 
 def _standard_input() -> str:
-    from demur.data.extraction import FILE_LIMIT
+    from demur.documents.formats import FILE_LIMIT
     from demur.files import decode, too_large
 
     if sys.stdin.isatty():
@@ -63,7 +63,9 @@ def _standard_input() -> str:
 def _show(answer: "Answer") -> None:
     from typer import echo, style
 
-    text, context, first = answer.text or "", answer.context or "", answer._place_in_context
+    from demur.readers.answer import place_in_context
+
+    text, context, first = answer.text or "", answer.context or "", place_in_context(answer)
     before, quote, after = map(one_line, (context[:first], text, context[first + len(text) :]))
     place = [
         one_line(answer.source or ""),

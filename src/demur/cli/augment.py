@@ -29,7 +29,7 @@ def augment(
     from demur.data.squad import write_squad
     from demur.data.vector_sources import open_vectors
     from demur.data.vectors import WordVectors
-    from demur.reading.folder import SHIPPED
+    from demur.readers.folder import SHIPPED
 
     require_squad_file(out, data)
     examples = read_labelled(data).examples

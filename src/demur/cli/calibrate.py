@@ -10,7 +10,7 @@ from demur.cli import options as shared
 from demur.cli.terminal import say, show, with_progress
 
 if TYPE_CHECKING:
-    from demur.reading.calibrating import Calibrated
+    from demur.calibration.fitting import Calibrated
 
 _RATES = (0.2, 0.1, 0.05, 0.01)
 
@@ -26,8 +26,8 @@ def calibrate(
     """Certify error rates for a reader on your own labelled questions."""
     from demur.data.labelled.loading import read_labelled
     from demur.files import require_free_folder
-    from demur.reading import calibrating
-    from demur.reading.reader import Options
+    from demur.readers.options import Options
+    from demur.tasks import calibrate as calibrating
 
     options = Options(max_answer_words=max_answer_words)
     require_free_folder(out)

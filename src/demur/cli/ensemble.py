@@ -23,8 +23,9 @@ def ensemble(
     from demur.data.labelled.loading import read_labelled
     from demur.files import require_free_folder
     from demur.metrics import shown
-    from demur.reading import ensembling
-    from demur.reading.reader import Options
+    from demur.readers.options import Options
+    from demur.readers.reader import parts_of
+    from demur.tasks import combine
 
     if len(names) < 2:
         raise DemurError(f"An ensemble needs at least two members, and {names[0]} is the only one. Name more.")
@@ -35,11 +36,13 @@ def ensemble(
     else:
         require_free_folder(out)
     examples = read_labelled(data).examples
-    texts: dict[str, ensembling.Texts] = {}
+    texts: dict[str, combine.Texts] = {}
     for name, path in files.items():
         texts[name] = {key: one.text for key, one in predictions.predictions_for(examples, path, True).items()}
     readers = {name: demur.load(name) for name in names if name not in files}
-    words = max_answer_words or max((reader._manifest.max_answer_words for reader in readers.values()), default=1)
+    words = max_answer_words or max(
+        (parts_of(reader).manifest.max_answer_words for reader in readers.values()), default=1
+    )
     for name, reader in readers.items():
         answers = answer_all(reader, examples, None, Options(max_answer_words=words))
         texts[name] = {example.id: answer.text for example, answer in zip(examples, answers, strict=True)}
@@ -49,14 +52,14 @@ def ensemble(
                 f"{name} lacks questions that others answer (id {some_of(lacking)}). Predict on the same data."
             )
 
-    scores = [ensembling.scores_of(examples, texts[name]) for name in names]
-    members = ensembling.ranked(scores)
-    winners = ensembling.voted([texts[name] for name in names], members)
-    together = ensembling.scores_of(examples, winners)
+    scores = [combine.scores_of(examples, texts[name]) for name in names]
+    members = combine.ranked(scores)
+    winners = combine.voted([texts[name] for name in names], members)
+    together = combine.scores_of(examples, winners)
     if as_file:
         predictions.write_predictions(out, [{"id": key, "answer": text} for key, text in winners.items()])
     else:
-        ensembling.write_ensemble([readers[name] for name in names], members, together, words, out)
+        combine.write_ensemble([readers[name] for name in names], members, together, words, out)
     rows = zip([*names, f"ensemble: {out}"], [*scores, together], strict=True)
     columns = ("exact", "f1", "f1_tp", "fpr")
     show_table(

@@ -32,8 +32,8 @@ def evaluate(
     from demur.data.predictions import Prediction, predictions_for
     from demur.files import write_text
     from demur.metrics import LABELS, shown
-    from demur.reading.folder import DEFAULT
-    from demur.reading.reader import Options
+    from demur.readers.folder import DEFAULT
+    from demur.readers.options import Options
     from demur.report.systems import System
 
     files, options = files or [], Options(max_error=max_error, max_answer_words=max_answer_words)

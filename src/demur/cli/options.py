@@ -28,7 +28,7 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 def as_model(folder: Path) -> str:
     """How to name `folder` to --model, where a bare `tiny` or `small` means the shipped reader."""
-    from demur.reading.folder import SHIPPED
+    from demur.readers.folder import SHIPPED
 
     return shlex.quote(f"./{folder}" if str(folder) in SHIPPED else str(folder))
 

@@ -12,14 +12,17 @@ from demur.cli.terminal import say, with_progress
 
 if TYPE_CHECKING:
     from demur.data.example import Example
-    from demur.reading.reader import Options
+    from demur.readers.options import Options
 
 
 def answer_all(
     reader: "demur.Reader", examples: Sequence["Example"], documents: "demur.Documents | None", options: "Options"
 ) -> list["demur.Answer"]:
+    from demur.readers.answering import answers
+    from demur.readers.reader import parts_of
+
     pairs = ((example.question, documents or example.context) for example in examples)
-    return list(with_progress(reader._answers(pairs, options), len(examples)))
+    return list(with_progress(answers(parts_of(reader), pairs, options), len(examples)))
 
 
 def predict(
@@ -35,8 +38,8 @@ def predict(
     """Answer every question in a file."""
     from demur.data.labelled.loading import read_labelled
     from demur.data.predictions import require_predictions_path, write_predictions
-    from demur.reading.answers import as_json
-    from demur.reading.reader import Options
+    from demur.readers.answer import as_json
+    from demur.readers.options import Options
 
     options = Options(max_error=max_error, top_k=top_k, max_answer_words=max_answer_words)
     shared.require_output_file(out, data, *document_paths or ())

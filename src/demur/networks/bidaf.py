@@ -3,11 +3,11 @@
 import torch
 from torch import Tensor, nn
 
+from demur.inference.tokens import PADDING
 from demur.networks.attention import AdditiveAttention, ContextQueryAttention, SelfAttention
 from demur.networks.embedding import Embedding, Words
 from demur.networks.layers import Dropout, Maps, Recurrent
 from demur.networks.settings import BidafSettings
-from demur.reading.tokenizing import PADDING
 
 
 class GatedAttention(nn.Module):

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from demur.inference.tokens import CHARACTERS, NULL, PADDING, WORD_LENGTH
 from demur.networks.attention import SelfAttention
 from demur.networks.layers import Dropout, FeedForward, Highway, Maps, sinusoids
 from demur.networks.settings import WordNetworkSettings
-from demur.reading.tokenizing import CHARACTERS, NULL, PADDING, WORD_LENGTH
 
 _CONVOLUTION_WIDTH = 5
 _MATCH_FEATURES = 4

@@ -4,11 +4,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from demur.inference.tokens import PADDING
 from demur.networks.attention import ContextQueryAttention, SelfAttention
 from demur.networks.embedding import Embedding, Words
 from demur.networks.layers import Dropout, FeedForward, Maps, sinusoids
 from demur.networks.settings import QanetSettings
-from demur.reading.tokenizing import PADDING
 
 
 class SeparableConvolution(nn.Module):

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from demur.data.example import Example
-from demur.reading.tokenizing import WordTokenizer
+from demur.inference.tokens import WordTokenizer
+from demur.readers.reader import parts_of
 from demur.report.plots import attention_plot
 from demur.report.systems import System
 
@@ -20,7 +21,7 @@ def example_for_maps(examples: Sequence[Example]) -> Example | None:
 def attention_maps(systems: Sequence[System], example: Example) -> Iterator[str]:
     for output, label in _MAPS.items():
         for system in systems:
-            scanners = system.reader._finder.scanners() if system.reader else []
+            scanners = parts_of(system.reader).finder.scanners() if system.reader else []
             for number, scanner in enumerate(scanners, 1):
                 tokenizer = scanner.tokenizer
                 if isinstance(tokenizer, WordTokenizer) and output in scanner.session.outputs:

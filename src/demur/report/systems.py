@@ -7,7 +7,7 @@ from functools import cached_property
 from demur.data.example import Example
 from demur.data.predictions import Prediction
 from demur.metrics import Metrics, Outcome, judge, summarise
-from demur.reading.reader import Reader
+from demur.readers.reader import Reader
 
 
 @dataclass(frozen=True)

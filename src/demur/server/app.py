@@ -13,13 +13,13 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from demur import __version__
-from demur.data.extraction import extract_pages
+from demur.cores import usable_cores
+from demur.documents.formats import extract_pages
 from demur.errors import DemurError, collecting_warnings
-from demur.pipelines import QuestionAnsweringPipeline
-from demur.reading.answers import Answer, as_json
-from demur.reading.documents import Documents
-from demur.reading.reader import Reader
-from demur.reading.runtime import usable_cores
+from demur.integrations.pipeline import QuestionAnsweringPipeline
+from demur.readers.answer import Answer, as_json, place_in_context
+from demur.readers.reader import Reader, parts_of
+from demur.retrieval.collection import Documents
 from demur.server import schemas
 from demur.server.limits import UPLOAD_ROUTE, AsciiJson, Limits, refusal
 
@@ -32,7 +32,7 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 
 
 def _quote(answer: Answer) -> dict[str, Any]:
-    start = None if answer.start is None else answer.start - answer._place_in_context
+    start = None if answer.start is None else answer.start - place_in_context(answer)
     return as_json(answer, alternatives=False) | {"context_start": start}
 
 
@@ -65,10 +65,12 @@ def make_app(reader: Reader, documents: Documents | None, hosts: Collection[str]
     @app.get("/health")
     async def health() -> schemas.Health:
         rates = {
-            str(regime): one.thresholds[0][0] for regime, one in reader._manifest.calibration.items() if one.thresholds
+            str(regime): one.thresholds[0][0]
+            for regime, one in parts_of(reader).manifest.calibration.items()
+            if one.thresholds
         }
         return schemas.Health(
-            status="ok", model=reader._manifest.name, documents=bool(documents), lowest_error_rates=rates
+            status="ok", model=parts_of(reader).manifest.name, documents=bool(documents), lowest_error_rates=rates
         )
 
     @app.post("/ask", response_model=schemas.Reply, responses=_REFUSALS)

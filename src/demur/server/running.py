@@ -6,8 +6,8 @@ import socket
 import uvicorn
 
 from demur.errors import DemurError, first_line, tell, warn
-from demur.reading.documents import Documents
-from demur.reading.reader import Reader
+from demur.readers.reader import Reader
+from demur.retrieval.collection import Documents
 from demur.server.app import make_app
 
 

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from demur.reading.reader import MOST_ANSWERS
+from demur.readers.options import MOST_ANSWERS
 
 
 class Question(BaseModel):

@@ -12,8 +12,8 @@ from demur.augment.edits import Editor
 from demur.augment.neighbours import Neighbours
 from demur.augment.replacement import mix_words, replace_words
 from demur.data.example import Example
-from demur.reading.tokenizing import Tokenizer
-from demur.reading.windows import Window
+from demur.inference.tokens import Tokenizer
+from demur.inference.windows import Window
 from demur.text.words import match_case
 from demur.training.recipes import Recipe
 

@@ -7,8 +7,8 @@ import msgspec
 
 from demur.errors import DemurError, warn
 from demur.files import staged
-from demur.reading.folder import write_manifest, write_trained_questions
-from demur.reading.manifest import Manifest, Precision
+from demur.readers.folder import write_manifest, write_trained_questions
+from demur.readers.manifest import Manifest, Precision
 from demur.training.export.writing import write_by_probes
 from demur.training.origins import from_checkpoint
 

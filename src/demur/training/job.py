@@ -12,7 +12,7 @@ from demur.data.labelled.loading import read_labelled, trainable
 from demur.errors import DemurError, count_of, warn
 from demur.files import require_free_folder
 from demur.networks.settings import uncorrected
-from demur.reading.folder import MANIFEST, question_mark
+from demur.readers.folder import MANIFEST, question_mark
 from demur.training.recipes import Recipe
 
 _MOST_HELD_OUT = 6000

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from demur.inference.tokens import Tokenizer, WordTokenizer
+from demur.inference.windows import Window
 from demur.networks.bidaf import Bidaf
 from demur.networks.embedding import Words
 from demur.networks.encoder import Pieces
@@ -14,8 +16,6 @@ from demur.networks.layers import MASKED
 from demur.networks.pretrained import build_encoder
 from demur.networks.qanet import Qanet
 from demur.networks.settings import BidafSettings, NetworkSettings, QanetSettings
-from demur.reading.tokenizing import Tokenizer, WordTokenizer
-from demur.reading.windows import Window
 
 _LENGTH_STEP = 16
 """On a CPU, PyTorch compiles its kernels anew for every shape, which costs more than a little padding."""
@@ -25,7 +25,7 @@ def has_bf16(device: torch.device) -> bool:
     """Where the hardware lacks it, PyTorch emulates it, many times slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.cpu._is_avx512_bf16_supported()
+    return torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.cpu._is_avx512_bf16_supported()  # noqa: SLF001
 
 
 @dataclass(kw_only=True)

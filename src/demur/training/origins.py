@@ -9,11 +9,11 @@ import tokenizers
 
 from demur.data.hub import fetch_checkpoint
 from demur.errors import DemurError
+from demur.inference.tokens import SubwordTokenizer
+from demur.inference.windows import WindowSettings
 from demur.networks.pretrained import read_pretrained
-from demur.reading.folder import SHIPPED, find_reader, read_manifest, trained_questions
-from demur.reading.manifest import DEFAULT_ANSWER_WORDS
-from demur.reading.tokenizing import SubwordTokenizer
-from demur.reading.windows import WindowSettings
+from demur.readers.folder import SHIPPED, find_reader, read_manifest, trained_questions
+from demur.readers.manifest import DEFAULT_ANSWER_WORDS
 from demur.text.scripts import count_scripts
 from demur.training.export.writing import restore_model
 from demur.training.models import Model

@@ -12,11 +12,11 @@ from demur.data.example import Example, vocabulary
 from demur.data.vector_sources import open_vectors
 from demur.data.vectors import WordVectors
 from demur.errors import DemurError
+from demur.inference.tokens import WordTokenizer
+from demur.inference.windows import LONGEST_WINDOW, WindowSettings
 from demur.networks.encoder import Encoder
 from demur.networks.settings import EncoderSettings, ForeignSettings, WordNetworkSettings, uncorrected
-from demur.reading.folder import SHIPPED
-from demur.reading.tokenizing import WordTokenizer
-from demur.reading.windows import LONGEST_WINDOW, WindowSettings
+from demur.readers.folder import SHIPPED
 from demur.training.models import Model
 from demur.training.origins import Origin, open_origin
 from demur.training.pruning import prune

@@ -13,8 +13,8 @@ import msgspec
 import torch
 from torch import Tensor, nn
 
+from demur.inference.windows import Window
 from demur.networks.encoder import Encoder, EncoderLayer, Pieces
-from demur.reading.windows import Window
 from demur.training.codebook import coded
 from demur.training.models import Model, mask_padding
 

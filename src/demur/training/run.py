@@ -10,14 +10,14 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from filelock import FileLock, Timeout
 
+from demur.cores import usable_cores
 from demur.data.example import split_by_paragraph
 from demur.data.squad import write_squad
 from demur.errors import DemurError, tell, warn
 from demur.files import require_free_folder, staged
-from demur.reading.folder import MANIFEST, marks_of, read_manifest, write_manifest, write_trained_questions
-from demur.reading.manifest import Manifest
-from demur.reading.runtime import usable_cores
-from demur.reading.tokenizing import WordTokenizer
+from demur.inference.tokens import WordTokenizer
+from demur.readers.folder import MANIFEST, marks_of, read_manifest, write_manifest, write_trained_questions
+from demur.readers.manifest import Manifest
 from demur.text.scripts import count_scripts
 from demur.training import preparation
 from demur.training.batches import Batches

@@ -14,11 +14,11 @@ from demur.data.example import Example, digest
 from demur.data.vectors import Floats
 from demur.errors import DemurError, first_line
 from demur.files import cache_folder
+from demur.inference.windows import Window
 from demur.networks.layers import MASKED
-from demur.reading.folder import MANIFEST, read_manifest
-from demur.reading.reader import open_finder
-from demur.reading.readings import Passage, Query
-from demur.reading.windows import Window
+from demur.readers.folder import MANIFEST, read_manifest
+from demur.readers.parts import open_finder
+from demur.retrieval.query import Passage, Query
 from demur.training.batches import Labelled
 
 _KEPT = 48

@@ -6,8 +6,8 @@ from functools import cache
 import torch
 
 from demur.data.example import Example
+from demur.inference.decoding import Span, decode_window
 from demur.metrics import judge_all, summarise
-from demur.reading.decoding import Span, decode_window
 from demur.training import losses
 from demur.training.batches import label_windows
 from demur.training.models import Model

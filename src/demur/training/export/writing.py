@@ -11,15 +11,15 @@ from onnx import GraphProto
 
 from demur.data.example import Example
 from demur.errors import DemurError, first_line
+from demur.inference.runtime import open_session
+from demur.inference.scanner import Scanner
+from demur.inference.windows import Window
 from demur.metrics import Metrics, judge_all, summarise
 from demur.networks.encoder import Encoder
 from demur.networks.settings import NetworkSettings
-from demur.reading.folder import NETWORK, open_tokenizer
-from demur.reading.manifest import Manifest, Precision
-from demur.reading.readings import Passage, Query
-from demur.reading.runtime import Session
-from demur.reading.scanner import Scanner
-from demur.reading.windows import Window
+from demur.readers.folder import NETWORK, open_tokenizer
+from demur.readers.manifest import Manifest, Precision
+from demur.retrieval.query import Passage, Query
 from demur.training.export.fused import fused_graph
 from demur.training.export.probes import PROBES
 from demur.training.export.traced import traced_graph, unpacked
@@ -45,7 +45,7 @@ def export_graph(model: Model) -> GraphProto:
         graph = (
             fused_graph(network) if isinstance(network, Encoder) else traced_graph(network, model.inputs([sample], 1))
         )
-        scanner = Scanner(model.tokenizer, Session(serialised(graph)))
+        scanner = Scanner(model.tokenizer, open_session(serialised(graph)))
         for window in (others[0], others[-1]):
             expected = network(model.inputs([window], 1))[0].cpu().numpy()
             if not np.allclose(scanner.logits(window), expected, rtol=_LOGIT_TOLERANCE, atol=_LOGIT_TOLERANCE):
@@ -61,7 +61,9 @@ def write_by_probes(model: Model, folder: Path, precision: Precision) -> Precisi
     content = serialised(graph)
     if precision == "int8":
         small, windows = serialised(in_int8(graph)), _probe_windows(model)
-        exact, rounded = (_probabilities(Scanner(model.tokenizer, Session(one)), windows) for one in (content, small))
+        exact, rounded = (
+            _probabilities(Scanner(model.tokenizer, open_session(one)), windows) for one in (content, small)
+        )
         moved = float((exact - rounded).abs().sum()) / 2 / (2 * len(windows))
         content, precision = (small, "int8") if moved <= _MOST_PROBABILITY_MOVED else (content, "fp32")
     _write(model, folder, content)
@@ -79,7 +81,7 @@ def write_by_scores(model: Model, folder: Path, dev: Sequence[Example], max_word
     scores = {}
     for precision, content in contents.items():
         queries = (Query(example.question, [Passage(text=example.context)]) for example in dev)
-        readings = Scanner(model.tokenizer, Session(content)).read(queries, max_words, 1)
+        readings = Scanner(model.tokenizer, open_session(content)).read(queries, max_words, 1)
         scores[precision] = summarise(judge_all(dev, [reading.prediction for reading in readings]))
     lost = (scores["fp32"]["f1"] or 0) - (scores["int8"]["f1"] or 0)
     precision = "int8" if lost <= MOST_F1_LOST_TO_INT8 else "fp32"

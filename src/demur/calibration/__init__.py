@@ -1,0 +1,1 @@
+"""From a reading to a confidence, and from labelled answers to certified thresholds."""

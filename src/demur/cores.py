@@ -1,0 +1,44 @@
+"""Spreading work over the cores that this process may use."""
+
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import TypeVar
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_WAITING_PER_CORE = 8
+
+
+def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """The fewest that the affinity mask, a container's quota and OMP_NUM_THREADS allow."""
+    limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):
+            quota, period = map(int, " ".join((cgroup / name).read_text() for name in names).split())
+            limits.append(math.ceil(quota / period))
+    with suppress(KeyError, ValueError):
+        limits.append(int(os.environ["OMP_NUM_THREADS"]))
+    return min(limit for limit in limits if limit > 0)
+
+
+def on_all_cores(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    """`map`, in order. Only a few tasks wait at a time, so memory does not grow with their number."""
+    tasks = iter(tasks)
+    first = list(islice(tasks, 2))
+    if len(first) < 2 or (cores := usable_cores()) == 1:
+        yield from map(work, chain(first, tasks))
+        return
+    with ThreadPoolExecutor(cores) as pool:
+        waiting: deque[Future[Result]] = deque()
+        for task in chain(first, tasks):
+            waiting.append(pool.submit(work, task))
+            if len(waiting) > _WAITING_PER_CORE * cores:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)

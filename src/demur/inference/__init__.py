@@ -1,0 +1,1 @@
+"""From passages to spans: tokens, windows, the runtime and decoding."""

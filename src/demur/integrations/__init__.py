@@ -1,0 +1,1 @@
+"""demur behind the interfaces of other tools."""

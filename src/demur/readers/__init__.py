@@ -1,0 +1,1 @@
+"""A reader, its answers, its folder, and ensembles of readers."""

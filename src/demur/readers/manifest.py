@@ -1,0 +1,43 @@
+"""What a reader's folder says about itself. docs/formats.md describes it for users."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from demur.calibration.record import Calibration
+from demur.inference.windows import WindowSettings
+from demur.metrics import Metrics
+from demur.retrieval.query import Regime
+
+FORMAT = 1
+DEFAULT_ANSWER_WORDS = 30
+
+Precision = Literal["int8", "fp32"]
+Curve = list[dict[str, float | None]]
+
+
+class Member(Struct, frozen=True, kw_only=True):
+    folder: str
+    f1: float
+    f1_tp: float
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    name: str
+    kind: Literal["words", "pieces", "ensemble"]
+    window: WindowSettings = WindowSettings()
+    max_answer_words: int = DEFAULT_ANSWER_WORDS
+    precision: Precision = "fp32"
+    network: dict[str, Any] = {}
+    declines: bool | None = None
+    """Whether it was trained on unanswerable questions; None where that is not known."""
+    scripts: list[str] = []
+    recipe: dict[str, Any] = {}
+    trained_on: dict[str, Any] = {}
+    scores: Metrics = {}
+    curves: dict[str, Curve] = {}
+    calibration: dict[Regime, Calibration] = {}
+    members: list[Member] = []
+    files: dict[str, str] = {}
+    """Each file's SHA-256."""

@@ -1,1 +1,0 @@
-"""Everything between a question and its answer. Needs no PyTorch."""

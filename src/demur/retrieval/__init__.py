@@ -1,0 +1,1 @@
+"""From documents to the few passages that a question is about."""

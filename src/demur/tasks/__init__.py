@@ -1,0 +1,1 @@
+"""Jobs that put many questions to a reader."""
