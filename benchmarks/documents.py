@@ -17,7 +17,8 @@ from demur.readers import answering
 from demur.readers.options import Options
 from demur.readers.reader import parts_of
 from demur.retrieval.index import query_on_text
-from demur.retrieval.query import Passage, Query
+from demur.retrieval.passage import Passage
+from demur.retrieval.query import Query
 
 _PAGE_CHARACTERS = 3000
 _ASKED = 40

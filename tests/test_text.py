@@ -1,7 +1,6 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.retrieval.passages import LONGEST, SHORTEST, passage_spans
 from demur.text.scripts import unknown_script
 from demur.text.sentences import sentence_spans
 from demur.text.words import split_words, word_spans
@@ -14,9 +13,8 @@ PARTS = st.sampled_from(
 @given(st.lists(PARTS, max_size=12).map("".join))
 def test_no_splitter_loses_a_visible_character(text):
     visible = {place for place, character in enumerate(text) if not character.isspace()}
-    for split in (word_spans, sentence_spans, passage_spans):
+    for split in (word_spans, sentence_spans):
         assert {place for start, end in split(text) for place in range(start, end)} >= visible
-    assert all(end - start <= LONGEST + SHORTEST for start, end in passage_spans(text))
 
 
 def test_abbreviations_and_wrapped_lines_end_no_sentence():

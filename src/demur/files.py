@@ -68,17 +68,21 @@ def require_small_unpacked(content: bytes, name: object, limit: int) -> None:
             raise too_large(f"{name}, unpacked,", limit)
 
 
-def decode(content: bytes, name: object) -> str:
+def decode(content: bytes, name: object, declared: bool = False) -> str:
+    """`declared`: whether the format names its own encoding, which may then be any."""
     from chardet import detect
 
-    encoding = detect(content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS)["encoding"]
+    allowed = None if declared else _ENCODINGS
+    encoding = detect(content, max_bytes=len(content) or 1, include_encodings=allowed, prefer_superset=declared)[
+        "encoding"
+    ]
     if encoding is None:
         raise DemurError(f"{name} is a binary file, not text. Convert it to a format that demur reads.")
     try:
         text = content.decode(encoding)
     except UnicodeDecodeError as error:
         raise DemurError(f"{name} is not valid text, or mixes two encodings. Save it as UTF-8.") from error
-    if not encoding.lower().startswith("utf") and not text.isascii():
+    if not declared and not encoding.lower().startswith("utf") and not text.isascii():
         warn(f"{name} is not UTF-8, and was read as Windows-1252. If that garbles it, save it as UTF-8.")
     return text
 

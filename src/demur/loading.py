@@ -2,9 +2,10 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from demur.data.example import digest
 from demur.data.hub import fetch_checkpoint
@@ -13,6 +14,9 @@ from demur.files import cache_folder, users_path, write_text
 from demur.readers.folder import DEFAULT, SHIPPED, checksum, find_reader
 from demur.readers.manifest import FORMAT, Precision
 from demur.readers.reader import Reader, parts_of
+
+if TYPE_CHECKING:
+    from demur.export.conversion import Exported
 
 _HUB_NAME = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}(@[\w./-]+)?")
 
@@ -72,24 +76,36 @@ def _from_hub(name: str, precision: Precision) -> Path:
     pointer = _home(name, precision) / "revision"
     if pointer.is_file() and (folder := pointer.with_name(pointer.read_text())).is_dir():
         return folder
-    with needs_extra("train", f"{name} is no reader on this machine. Converting a Hub checkpoint"):
-        import demur.training.conversion  # noqa: F401  Fails before anything is downloaded.
+    from demur.export.checkpoints import is_read_directly
+
+    if not is_read_directly(fetch_checkpoint(name, weights=False)):
+        _tracer(name)  # Fails before the weights are downloaded.
     checkpoint = fetch_checkpoint(name)
     folder = _converted(name, checkpoint.name, precision, checkpoint)
     write_text(pointer, checkpoint.name)
     return folder
 
 
+def _tracer(name: str) -> Callable[[Path, str], "Exported"]:
+    with needs_extra(
+        "train", f"{name} is no BERT, RoBERTa, DistilBERT or ELECTRA with a fast tokenizer. Converting it"
+    ):
+        from demur.training.conversion import export_by_tracing
+    return export_by_tracing
+
+
 def _converted(name: str, revision: str, precision: Precision, checkpoint: Path | None = None) -> Path:
     folder = _home(name, precision) / revision
     if not folder.exists():
-        with needs_extra("train", f"Converting {name}"):
-            from demur.training.conversion import convert
+        from demur.export.checkpoints import is_read_directly
+        from demur.export.conversion import export_bert, write_converted
 
-            tell(f"Converting {name} into {folder}. This happens once.")
-            try:
-                convert(checkpoint or fetch_checkpoint(name), name, folder, precision)
-            except DemurError:
-                if not folder.exists():  # Otherwise another process finished the same conversion first.
-                    raise
+        checkpoint = checkpoint or fetch_checkpoint(name)
+        export = export_bert if is_read_directly(checkpoint) else _tracer(name)
+        tell(f"Converting {name} into {folder}. This happens once.")
+        try:
+            write_converted(export(checkpoint, name), checkpoint, name, folder, precision)
+        except DemurError:
+            if not folder.exists():  # Otherwise another process finished the same conversion first.
+                raise
     return folder

@@ -5,9 +5,9 @@ import pytest
 from corpus import BUILDER, LIGHTHOUSE, filler, write_pdf
 
 import demur
-from demur.documents import formats as extraction
+from demur.documents.limits import FILE_LIMIT
 from demur.retrieval.collection import query_on_documents
-from demur.retrieval.index import PASSAGES_READ, Index
+from demur.retrieval.index import PASSAGES_READ
 
 TEXT = f"{LIGHTHOUSE} A café opened there “much” later."
 
@@ -43,20 +43,6 @@ def test_each_kind_of_file_gives_the_answer_with_its_place(tiny, tmp_path, name)
     assert TEXT in text and "Ada" not in text
 
 
-def test_html_keeps_what_follows_unclosed_tags_and_each_cell_s_sentences():
-    unclosed = "".join(f"<div>Entry {number}." for number in range(400))
-    assert extraction.extract_pages(unclosed.encode(), "a.html")[0].endswith("Entry 399.")
-    cells = b"<table><tr><td>Ada<br>built it.</td><td>Home<br>Contact</td><tr><td>1</td><td>2</td></table>"
-    assert extraction.extract_pages(cells, "a.html") == ["Ada\nbuilt it. Home\nContact\n1 2"]
-    with pytest.raises(demur.DemurError, match="nested too deeply"):
-        extraction.extract_pages(unclosed.encode() * 9, "a.html")
-
-
-def test_another_code_page_gets_a_warning():
-    with pytest.warns(demur.DemurWarning, match="read as Windows-1252"):
-        extraction.extract_pages("Маяк построил Роберт Стивенсон.".encode("cp1251"), "a.txt")
-
-
 @pytest.mark.parametrize(
     ("path", "message"), [(LIGHTHOUSE, "standard input"), ("x" * 300, "too long"), ("~nobody-x/a", "does not exist")]
 )
@@ -76,22 +62,16 @@ def test_a_pdf_gives_its_page_and_only_a_few_passages_are_read(tiny, tmp_path):
     assert len(query_on_documents("Who walked past the mill?", documents).passages) == PASSAGES_READ
 
 
-def test_the_index_is_cached_and_follows_a_change(tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr("demur.retrieval.collection._PAUSE_PER_SECOND_OF_LOOKING", 0)
-    (path := tmp_path / "long.txt").write_text(f"{filler(200)}\n\n{LIGHTHOUSE}")
-    first = tiny.ask(BUILDER, demur.Documents(tmp_path))
-    with monkeypatch.context() as cached:
-        cached.setattr(Index, "build", None)
-        assert tiny.ask(BUILDER, documents := demur.Documents(tmp_path)) == first
-    path.write_text(path.read_text().replace("Robert Stevenson", "Thomas Henderson"))
-    assert tiny.ask(BUILDER, documents).text == "Thomas Henderson"
-
-
 BAD = {
     "scan.pdf": (lambda path: write_pdf(path, ""), "may be a scan"),
     "locked.pdf": (lambda path: write_pdf(path, "Ada", password="secret"), "encrypted"),
     "cut.pdf": (lambda path: path.write_bytes(b"%PDF-1.4 "), "damaged"),
     "cut.docx": (lambda path: path.write_bytes(b"PK\x03\x04"), "damaged"),
+    "cut.pptx": (lambda path: path.write_bytes(b"PK\x03\x04"), "damaged"),
+    "cut.xlsx": (lambda path: path.write_bytes(b"PK\x03\x04"), "damaged"),
+    "cut.png": (lambda path: path.write_bytes(b"\x89PNG"), "damaged"),
+    "quotes.csv": (lambda path: path.write_bytes(b'a,b\n"1,2'), "quotes"),
+    "old.doc": (lambda path: path.write_bytes(b"\xd0\xcf\0"), "Save it as .docx"),
     "program.txt": (lambda path: path.write_bytes(bytes(range(256)) * 9), "binary"),
     "rich.txt": (lambda path: path.write_bytes(rb"{\rtf1 Ada}"), "Rich Text"),
     "empty.html": (lambda path: path.touch(), "no text"),
@@ -121,11 +101,13 @@ def test_an_empty_folder_and_a_missing_path_are_refused(tmp_path):
 
 def test_files_past_the_limits_are_refused(tmp_path, monkeypatch):
     with (tmp_path / "huge.txt").open("wb") as file:
-        file.truncate(extraction.FILE_LIMIT + 1)
-    monkeypatch.setattr(extraction, "UNPACKED_LIMIT", 1000)
-    with zipfile.ZipFile(tmp_path / "packed.docx", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("word/document.xml", " " * 2000)
-    for name in ("huge.txt", "packed.docx"):
+        file.truncate(FILE_LIMIT + 1)
+    packed = {"packed.docx": "word", "packed.pptx": "slides", "packed.xlsx": "sheets"}
+    for name, module in packed.items():
+        monkeypatch.setattr(f"demur.documents.formats.{module}.UNPACKED_LIMIT", 1000)
+        with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("content.xml", " " * 2000)
+    for name in ("huge.txt", *packed):
         with pytest.raises(demur.DemurError, match=f"{name}.*over the limit"):
             demur.Documents(tmp_path / name)
 

@@ -12,7 +12,7 @@ from corpus import BUILDER, LIGHTHOUSE, facts
 
 import demur
 from demur.readers.reader import parts_of
-from demur.training.export import writing
+from demur.training import writing
 from demur.training.origins import open_origin
 
 
@@ -58,7 +58,7 @@ def test_conversion_falls_back_to_fp32_when_int8_changes_the_answers(checkpoint,
 def test_an_interrupted_conversion_leaves_nothing_and_two_may_race(checkpoint, tmp_path, monkeypatch):
     monkeypatch.setenv("DEMUR_CACHE", str(tmp_path))
     with monkeypatch.context() as broken, pytest.raises(TypeError):
-        broken.setattr("demur.training.conversion.write_manifest", None)
+        broken.setattr("demur.export.conversion.write_manifest", None)
         demur.load(checkpoint("bert"))
     assert not list(tmp_path.rglob("*.onnx"))
     with ThreadPoolExecutor(2) as pool:

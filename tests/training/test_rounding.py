@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from demur.training.export.rounding import round_weights
+from demur.export.rounding import round_weights
 
 
 def restored(table, in_pairs):

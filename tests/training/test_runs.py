@@ -9,6 +9,7 @@ from corpus import LIGHTHOUSE, facts
 import demur
 from demur.data.labelled.loading import read_labelled
 from demur.data.squad import write_squad
+from demur.export.weights import serialised
 from demur.inference.runtime import open_session
 from demur.inference.scanner import Scanner
 from demur.networks.settings import QanetSettings
@@ -16,10 +17,9 @@ from demur.readers.folder import read_manifest
 from demur.readers.reader import parts_of
 from demur.training import checkpoint as checkpoints
 from demur.training import loop, objective
-from demur.training.export.weights import serialised
-from demur.training.export.writing import export_graph, restore_model
 from demur.training.models import has_bf16
 from demur.training.recipes import RECIPES
+from demur.training.writing import export_graph, restore_model
 
 WORD_RECIPES = [name for name, recipe in RECIPES.items() if recipe.network]
 

@@ -1,1 +1,1 @@
-"""The four edits and word replacement."""
+"""Edits that change an example and keep its label true, and word replacement."""

@@ -87,10 +87,10 @@ def remove(example: Example, random: Random, paragraphs: Sequence[str]) -> Examp
         space = len(context) - end - len(context[end:].lstrip())
         splices.append(Splice(start, end, stranger) if stranger else Splice(start, end + space, ""))
     shortened = spliced(context, splices).strip()
-    return None if _holds_gold(shortened, example) else replace(example, context=shortened, answers=())
+    return None if holds_gold(shortened, example) else replace(example, context=shortened, answers=())
 
 
-def _holds_gold(text: str, example: Example) -> bool:
+def holds_gold(text: str, example: Example) -> bool:
     lowered, normalised = text.lower(), f" {normalise(text)} "
     return any(
         gold.text.lower() in lowered or any(f" {part} " in normalised for part in _giveaways(gold, example.question))
@@ -112,7 +112,7 @@ def _sentence_from_elsewhere(example: Example, random: Random, paragraphs: Seque
     for paragraph in random.choices(paragraphs, k=_TRIES) if paragraphs else ():
         if paragraph != example.context and (spans := cached_sentences(paragraph)):
             start, end = random.choice(spans)
-            if not _holds_gold(paragraph[start:end], example):
+            if not holds_gold(paragraph[start:end], example):
                 return paragraph[start:end]
     return None
 

@@ -6,7 +6,6 @@ stops at the first one that fails. Such a fixed sequence needs no correction for
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -44,37 +43,28 @@ class Sample:
         return float(counts.sum() ** 2 / (counts**2).sum())
 
 
-@lru_cache(maxsize=8)
-def _log_factorials(size: int) -> NDArray[np.float64]:
-    return np.concatenate([[0.0], np.log(np.arange(1, size + 1)).cumsum()])
-
-
 def binomial_bound(rate: float, size: float) -> float:
     """The highest true rate that `rate` in `size` independent answers does not rule out (Clopper and Pearson)."""
+    from scipy.special import betaincinv
+
     n = int(size + 1e-9)
     errors = math.ceil(rate * n - 1e-9)
     if errors >= n:
         return 1.0
-    k, factorials = np.arange(errors + 1), _log_factorials(1 << n.bit_length())
-    ways = factorials[n] - factorials[k] - factorials[n - k]
-    low, high = errors / n, 1.0
-    for _ in range(20):
-        middle = (low + high) / 2
-        as_few = np.exp(ways + k * math.log(middle) + (n - k) * math.log1p(-middle)).sum()
-        low, high = (middle, high) if as_few > RISK else (low, middle)
-    return high
+    return float(betaincinv(errors + 1, n - errors, 1 - RISK))
 
 
 def _article_bound(sample: Sample, given: Mask) -> float:
     """What the rate may reach on as many new articles. 0 unless there are several, of several paragraphs each."""
+    from scipy.special import stdtrit
+
     articles = len(np.unique(sample.articles))
     if articles < _FEWEST_ARTICLES or len(np.unique(sample.paragraphs)) < 2 * articles:
         return 0.0
-    rate, z, freedom = float(sample.wrong[given].mean()), NormalDist().inv_cdf(1 - RISK), articles - 1
+    rate, freedom = float(sample.wrong[given].mean()), articles - 1
     excess = np.bincount(sample.articles[given], sample.wrong[given] - rate)
     spread = math.sqrt((excess**2).sum() * articles / freedom) / int(given.sum())
-    student = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
-    return rate + student * math.sqrt(2) * spread
+    return rate + float(stdtrit(freedom, 1 - RISK)) * math.sqrt(2) * spread
 
 
 def certify(sample: Sample) -> list[tuple[float, float]]:

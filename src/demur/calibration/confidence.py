@@ -11,6 +11,7 @@ Array = NDArray[np.float64]
 
 UNCALIBRATED = {"agreeing": 2.0, "windows": -0.3, "irrelevance": -1.0, "disagreement": -1.0}
 """On one window, this gives the network's own probability for the answer and its near copies."""
+UNCALIBRATED |= {"uncovered": -0.3, "off_topic": -0.3, "stranger": -1.0}
 
 _USUAL = UNCALIBRATED | {
     "agreeing": 0.3,
@@ -32,8 +33,6 @@ _PULL = 100.0
 """Towards the usual weights. Freer ones learn which of the labelled articles were easy, and do worse on new ones."""
 _LOOSE_PULL = 8.0
 _PULLS = {"bias": 0.1} | dict.fromkeys(("shortfall", "windows", "irrelevance", "disagreement"), _LOOSE_PULL)
-_NEWTON_STEPS = 25
-_LONGEST_STEP = 1.0
 
 
 def confidence_of(weights: Features, features: Features) -> float:
@@ -58,10 +57,13 @@ def fit_weights(rows: Sequence[Features], right: Sequence[bool]) -> dict[str, fl
 
 
 def _regression(x: Array, y: Array, offsets: Array, pulls: Array) -> Array:
-    """Logistic, by Newton's method, with each weight pulled towards 0."""
-    weights = np.zeros(len(pulls))
-    for _ in range(_NEWTON_STEPS):
-        p = 0.5 + 0.5 * np.tanh((offsets + x @ weights) / 2)
-        step = np.linalg.solve((x.T * (p * (1 - p))) @ x + np.diag(pulls), x.T @ (p - y) + pulls * weights)
-        weights -= step / max(1.0, np.abs(step).max() / _LONGEST_STEP)
-    return weights
+    """Logistic, with each weight pulled towards 0. scikit-learn's takes neither offsets nor a pull for each weight."""
+    from scipy.optimize import minimize
+    from scipy.special import expit, log_expit
+
+    def loss(weights: Array) -> tuple[float, Array]:
+        scores = offsets + x @ weights
+        value = pulls @ weights**2 / 2 - log_expit(np.where(y > 0, scores, -scores)).sum()
+        return value, x.T @ (expit(scores) - y) + pulls * weights
+
+    return minimize(loss, np.zeros(len(pulls)), jac=True, method="BFGS").x

@@ -58,6 +58,10 @@ def features(reading: Reading) -> dict[str, float]:
         "windows": math.log(reading.windows),
         "irrelevance": 4 * (1 - passage.relevance),
         "disagreement": 4 * (1 - reading.agreement),
+        "uncovered": 3 * (1 - passage.coverage),
+        "off_topic": 4 * passage.off_topic,
+        "stranger": 2.0 * bool(reading.query.strangers),
+        "answer_in_place": float(best.start < passage.body),
     } | _overlap(reading.query.question, text, sentence, passage.text)
 
 

@@ -14,6 +14,8 @@ from demur.calibration.record import Calibration
 from demur.data.example import Example, article_groups, paragraph_groups
 from demur.inference.reading import Reading
 from demur.metrics import judge
+from demur.retrieval.form import PASSAGE_FORM
+from demur.retrieval.retrievers import RETRIEVER
 
 _FITTING_SHARE = 0.3
 _FEWEST_MORE = 0.25
@@ -83,7 +85,12 @@ def calibrate_on(questions: Sequence[Judged], max_answer_words: int, seed: int =
         articles=_group_numbers(article_groups(examples)),
     )
     calibration = Calibration(
-        weights=weights, thresholds=certify(sample), questions=len(questions), max_answer_words=max_answer_words
+        weights=weights,
+        thresholds=certify(sample),
+        questions=len(questions),
+        max_answer_words=max_answer_words,
+        passage_form=PASSAGE_FORM,
+        retriever=RETRIEVER,
     )
     answerable = sum(one.example.answerable for one in tested)
     return Calibrated(calibration=calibration, sample=sample, tested=len(tested), answerable=answerable)

@@ -10,3 +10,13 @@ class Calibration(Struct, frozen=True, kw_only=True):
     """Each certified error rate, lowest first, with the confidence that an answer needs for it."""
     questions: int
     max_answer_words: int
+    passage_form: int = 1
+    retriever: str = "bm25"
+    """With `passage_form`, what the reader was shown. Rates on documents hold only while both stay the same."""
+    narrow_thresholds: list[tuple[float, float]] = []
+    """Lower rates, which are certified only for the part of the questions that `narrow_scope` describes."""
+    narrow_scope: str = ""
+
+    @property
+    def lowest_rate(self) -> float:
+        return min(rate for rate, _ in (*self.thresholds, *self.narrow_thresholds))

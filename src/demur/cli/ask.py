@@ -11,16 +11,14 @@ from demur.cli.options import Json, MaxAnswerWords, MaxError, Model, Precision, 
 from demur.cli.terminal import one_line, say, show_json
 
 if TYPE_CHECKING:
-    from demur.readers.answer import Answer
+    from demur.readers.answer import Answer, Place
 
 
 def ask(
     question: Annotated[str, Argument(metavar="QUESTION")],
     paths: Annotated[
         list[Path] | None,
-        Argument(
-            metavar="[PATH]...", help="Text, Markdown, HTML, PDF or Word files, or folders. Default: standard input."
-        ),
+        Argument(metavar="[PATH]...", help="Documents, or folders of them. Default: standard input."),
     ] = None,
     model: Model = None,
     top_k: TopK = 1,
@@ -39,17 +37,15 @@ def ask(
         return show_json(as_json(answer))
     if answer.text is not None:
         _show(answer)
-    elif max_error:
-        print(f"No answer: nothing in the text is sure enough for an error rate of {100 * max_error:g}%.")
     else:
-        print("No answer: the text does not seem to say.")
+        _show_declined(answer, max_error)
     for alternative in answer.alternatives:
         print("\nAlternative: ", end="")
         _show(alternative)
 
 
 def _standard_input() -> str:
-    from demur.documents.formats import FILE_LIMIT
+    from demur.documents.limits import FILE_LIMIT
     from demur.files import decode, too_large
 
     if sys.stdin.isatty():
@@ -60,6 +56,21 @@ def _standard_input() -> str:
     return decode(content, "Standard input") if content else ""
 
 
+def _show_declined(answer: "Answer", max_error: float | None) -> None:
+    print("No answer. Closest:" if answer.closest else "No answer.")
+    if closest := answer.closest:
+        print(f"  {one_line(closest.context)}")
+        if place := _place(closest):
+            print(f"  {', '.join(place)}")
+    if max_error:
+        print(f"Nothing is sure enough for an error rate of {100 * max_error:g}%.")
+
+
+def _place(found: "Answer | Place") -> list[str]:
+    parts = [found.source, found.page and f"page {found.page}", found.section and f'under "{found.section}"']
+    return [one_line(part) for part in parts if part]
+
+
 def _show(answer: "Answer") -> None:
     from typer import echo, style
 
@@ -67,11 +78,7 @@ def _show(answer: "Answer") -> None:
 
     text, context, first = answer.text or "", answer.context or "", place_in_context(answer)
     before, quote, after = map(one_line, (context[:first], text, context[first + len(text) :]))
-    place = [
-        one_line(answer.source or ""),
-        answer.page and f"page {answer.page}",
-        f"characters {answer.start}-{answer.end}",
-    ]
+    place = [*_place(answer), f"characters {answer.start}-{answer.end}"]
     echo(style(quote, bold=True))
     echo(f"  {before}{style(quote, reverse=True)}{after}")
-    echo(f"  {', '.join(part for part in place if part)}; confidence {answer.confidence:.2f}")
+    echo(f"  {', '.join(place)}; confidence {answer.confidence:.2f}")

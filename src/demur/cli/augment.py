@@ -16,13 +16,15 @@ def augment(
     out: Annotated[Path, Option(metavar="FILE", help="SQuAD 2.0 JSON, with one example for each in DATA.")],
     vectors: Annotated[str | None, Option(metavar="V", help="For Rename's neighbours. Default: those of tiny.")] = None,
     edit: Annotated[
-        Literal["join", "swap", "remove", "rename"] | None,
-        Option(case_sensitive=False, help="Default: one of the four, or none, each with probability 0.2."),
+        Literal["join", "swap", "remove", "rename", "retype", "shout", "shorten", "layout", "distract"] | None,
+        Option(case_sensitive=False, help="Default: one of the first four, or none, each with probability 0.2."),
     ] = None,
     seed: Annotated[int, Option(metavar="N")] = 0,
 ) -> None:
-    """Apply the four label-safe edits to a labelled file."""
+    """Apply label-safe edits to a labelled file."""
+    from demur.augment.chances import EVERYDAY_EDITS
     from demur.augment.edits import EDITS, Editor
+    from demur.augment.everyday import EverydayEditor
     from demur.augment.neighbours import Neighbours
     from demur.data.example import vocabulary
     from demur.data.labelled.loading import read_labelled
@@ -34,7 +36,8 @@ def augment(
     require_squad_file(out, data)
     examples = read_labelled(data).examples
     table = open_vectors(vectors, lambda: vocabulary(examples)) if vectors else WordVectors.load(SHIPPED["tiny"])
-    editor, random, results = Editor(examples, Neighbours(table)), Random(seed), []
+    editor = EverydayEditor(examples) if edit in EVERYDAY_EDITS else Editor(examples, Neighbours(table))
+    random, results = Random(seed), []
     drawn, applied = Counter[str | None](), Counter[str | None]()
     for example in with_progress(examples, len(examples)):
         name = edit or Editor.draw(random)

@@ -15,7 +15,9 @@ from demur.training.recipes import RECIPES, choose_recipe
 def train(
     recipe: Annotated[str, Argument(metavar="RECIPE", help="One of the recipes listed below.")],
     out: Annotated[Path, Option(metavar="DIR", help="The reader's folder. Checkpoints go into DIR.run beside it.")],
-    train: Annotated[Path | None, Option(metavar="DATA", help="Labelled questions. Default: SQuAD 2.0.")] = None,
+    train: Annotated[
+        Path | None, Option(metavar="DATA", help="Labelled questions, or a .toml mixture. Default: SQuAD 2.0.")
+    ] = None,
     dev: Annotated[Path | None, Option(metavar="DATA", help="For validation. Default: a share of --train.")] = None,
     vectors: Annotated[str | None, Option(metavar="V", help="A vectors file, a GloVe name or a Hub encoder.")] = None,
     init: Annotated[

@@ -11,6 +11,7 @@ from typing import Any
 
 from demur.data import tables
 from demur.data.example import Example
+from demur.data.sheets import cell_text
 from demur.errors import DemurError, count_of, some_of, warn
 from demur.files import content_suffix, decode, read_bytes, write_text
 
@@ -49,7 +50,7 @@ def write_predictions(path: Path, rows: Sequence[dict[str, Any]]) -> None:
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, list):
+    if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False) if value else ""
     return tables.guard_cell(value) if isinstance(value, str) else value
 
@@ -62,10 +63,10 @@ def read_predictions(path: Path) -> dict[str, Prediction]:
             raise DemurError(
                 f"{path}, {place}: a prediction needs an id and an answer text. Write one with demur predict."
             )
-        if (name := tables.cell_text(fields["id"]).strip()) in predictions:
+        if (name := cell_text(fields["id"]).strip()) in predictions:
             raise DemurError(f"{path}, {place}: duplicate id {name}. Keep one prediction for each question.")
         try:
-            given = tables.cell_text(fields.get("confidence")).strip()
+            given = cell_text(fields.get("confidence")).strip()
             confidence = float(given.replace(",", ".") or "nan")
             predictions[name] = Prediction(fields["answer"] or None, confidence if math.isfinite(confidence) else None)
         except ValueError as error:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from demur.data.sheets import workbook_sheets
 from demur.errors import DemurError, first_line, warn
 from demur.files import MEGABYTE, decode, require_small_unpacked, too_large
 
@@ -16,6 +17,8 @@ DELIMITED = (".csv", ".tsv", ".tab")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 Row = tuple[str, dict[str, Any]]
+Grid = dict[int, list[str]]
+"""Rows by their number, from 0."""
 HeaderScore = Callable[[Sequence[str]], int]
 """How many of a row's cells name a column that is looked for."""
 
@@ -25,13 +28,6 @@ _FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
 
 def column_name(cell: object) -> str:
     return re.sub(r"[\W_]+", "_", str(cell).lower()).strip("_")
-
-
-def cell_text(cell: object) -> str:
-    """A spreadsheet keeps the answer 1889 as the number 1889.0."""
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return "" if cell is None else str(cell)
 
 
 def guard_cell(text: str) -> str:
@@ -98,21 +94,13 @@ def delimited_rows(content: bytes, path: Path, score: HeaderScore) -> list[Row]:
     for number, row in enumerate(grid if delimiter == "\t" else (), 1):
         if any("\t" in cell and "\n" in cell for cell in row):
             warn(f"{path}, row {number}: a quoted cell holds tabs and line ends. A stray quote may have joined rows.")
-    return list(_under_header(grid, path, "", score))
+    return list(_under_header(dict(enumerate(grid)), path, "", score))
 
 
 def workbook_rows(content: bytes, path: Path, score: HeaderScore) -> list[Row]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     require_small_unpacked(content, path, LIMIT)
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
-    except CalamineError as error:
-        raise DemurError(
-            f"{path} is encrypted or damaged ({first_line(error)}). Save it again without a password."
-        ) from error
-    scores = {name: _header(grid, score)[1] for name, grid in sheets.items() if grid}
+    sheets = {name: _filled(sheet.grid()) for name, sheet in workbook_sheets(content, path).items()}
+    scores = {name: _header(list(grid.values()), score)[1] for name, grid in sheets.items() if grid}
     wanted = [name for name, found in scores.items() if found >= min(2, max(scores.values()))]
     if others := [name for name in scores if name not in wanted]:
         warn(f"{path}: these sheets have no header that demur knows, and were not read: {', '.join(others)}.")
@@ -121,6 +109,11 @@ def workbook_rows(content: bytes, path: Path, score: HeaderScore) -> list[Row]:
         for name in wanted
         for row in _under_header(sheets[name], path, f"sheet {name}, " * (len(sheets) > 1), score)
     ]
+
+
+def _filled(grid: Grid) -> Grid:
+    width = max(map(len, grid.values()), default=0)
+    return {number: [*row, *[""] * (width - len(row))] for number, row in grid.items()}
 
 
 def parquet_rows(content: bytes, path: Path) -> list[Row]:
@@ -136,24 +129,25 @@ def parquet_rows(content: bytes, path: Path) -> list[Row]:
         raise DemurError(f"{path} is damaged, or is not Parquet ({first_line(error)}). Get a fresh copy.") from error
 
 
-def _header(grid: Sequence[Sequence[Any]], score: HeaderScore) -> tuple[int, int]:
+def _header(grid: Sequence[Sequence[str]], score: HeaderScore) -> tuple[int, int]:
     """The header's index and score. A title or a note may stand above it."""
-    top = [[cell_text(cell) for cell in cells] for cells in grid[:_HEADER_WITHIN]]
+    top = grid[:_HEADER_WITHIN]
     index = max(range(len(top)), key=lambda index: (score(top[index]), min(2, sum(map(bool, top[index])))))
     return index, score(top[index])
 
 
-def _under_header(grid: Sequence[Sequence[Any]], path: Path, sheet: str, score: HeaderScore) -> Iterator[Row]:
+def _under_header(grid: Grid, path: Path, sheet: str, score: HeaderScore) -> Iterator[Row]:
     if not grid:
         return
-    index, _ = _header(grid, score)
-    names = [cell_text(cell).strip() for cell in grid[index]]
+    rows = list(grid.items())
+    index, _ = _header(list(grid.values()), score)
+    names = [cell.strip() for cell in rows[index][1]]
     if twice := [
         name for name in names if score([name]) and list(map(column_name, names)).count(column_name(name)) > 1
     ]:
         raise DemurError(f"{path} has two columns named {twice[0]!r}. Its columns are: {', '.join(names)}. Rename one.")
-    for number, row in enumerate(grid[index + 1 :], index + 2):
-        cells = [cell_text(cell) for cell in row]
+    for above, cells in rows[index + 1 :]:
+        number = above + 1
         if not "".join(cells).strip() or [cell.strip() for cell in cells] == names:
             continue
         if "".join(cells[len(names) :]).strip():

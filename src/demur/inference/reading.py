@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from demur.inference.decoding import Span
+from demur.metrics import normalise
 from demur.retrieval.query import Query
 
 
@@ -19,7 +20,7 @@ class Reading:
     """The share of an ensemble's members that give the best span."""
 
     def text_of(self, span: Span) -> str:
-        return self.query.passages[span.passage].text[span.start : span.end]
+        return self.query.passages[span.passage].quote(span.start, span.end)
 
     @property
     def best_text(self) -> str | None:
@@ -32,16 +33,21 @@ class Reading:
 
 
 def distinct_spans(query: Query, spans: Iterable[Span], count: int) -> list[Span]:
-    """The first `count` spans that overlap no earlier one. Passages of one page may overlap too."""
+    """The first `count` spans that overlap no earlier one. Among retrieved passages, none may repeat one either."""
     kept: list[Span] = []
     for span in spans:
-        if len(kept) < count and not any(_overlap(query, span, other) for other in kept):
+        if len(kept) < count and not any(_repeats(query, span, other) for other in kept):
             kept.append(span)
     return kept
 
 
-def _overlap(query: Query, one: Span, other: Span) -> bool:
-    here, there = query.passages[one.passage], query.passages[other.passage]
+def _repeats(query: Query, one: Span, other: Span) -> bool:
+    passages = query.passages[one.passage], query.passages[other.passage]
+    (here, start, end), (there, other_start, other_end) = (
+        passage.locate(span.start, span.end) for passage, span in zip(passages, (one, other), strict=True)
+    )
+    if query.retrieved and normalise(here.text[start:end]) == normalise(there.text[other_start:other_end]):
+        return True
+    same_page = (passages[0].source, here.page) == (passages[1].source, there.page)
     shift = here.offset - there.offset
-    same_page = (here.source, here.page) == (there.source, there.page)
-    return same_page and one.start + shift < other.end and other.start < one.end + shift
+    return same_page and start + shift < other_end and other_start < end + shift

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, groupby
+from itertools import groupby
 from typing import TypeVar
 
 from demur.cores import on_all_cores
@@ -13,8 +13,9 @@ from demur.inference.decoding import Span, decode_window
 from demur.inference.reading import Reading, distinct_spans
 from demur.inference.runtime import Session
 from demur.inference.tokens import Tokenizer
-from demur.inference.windows import LONGEST_WINDOW, Window
+from demur.inference.windows import LONGEST_WINDOW, Window, confined
 from demur.retrieval.query import Query
+from demur.text.values import whole_value
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -65,20 +66,27 @@ class Scanner:
             if len(question) > limit:
                 warn(f"A question is longer than {limit} tokens, so it was cut to its first {limit}.")
             for index, passage in enumerate(query.passages):
-                yield from ((index, window) for window in self.tokenizer.windows(question, tokenize(passage.text)))
+                tokens = confined(tokenize(passage.text), passage.pieces)
+                yield from ((index, window) for window in self.tokenizer.windows(question, tokens))
 
         return self.run(queries, windows_of, digest)
 
     def read(self, queries: Iterable[Query], max_words: int, count: int) -> Iterator[Reading]:
         """One reading for each query, in order, with up to `count` spans of up to `max_words` words."""
         for query, found in self.scan(queries, lambda window, logits: decode_window(window, logits, max_words, count)):
-            placed = chain.from_iterable(_placed(spans, query, index) for index, spans in found)
+            placed = (_placed(span, query, index, max_words) for index, spans in found for span in spans)
             spans = distinct_spans(query, sorted(placed, key=lambda span: -span.margin), count)
-            yield Reading(query=query, spans=spans, windows=len(found), answers=bool(spans) and spans[0].margin >= 0)
+            answers = bool(spans) and spans[0].margin >= 0 and not query.strangers
+            yield Reading(query=query, spans=spans, windows=len(found), answers=answers)
 
 
-def _placed(spans: list[Span], query: Query, index: int) -> list[Span]:
-    if not query.retrieved:
-        return spans
-    loss = RELEVANCE_PRIOR * (1 - query.passages[index].relevance)
-    return [replace(span, margin=span.margin - loss, passage=index) for span in spans]
+def _placed(span: Span, query: Query, index: int, max_words: int) -> Span:
+    """As a whole value, and weighed by its passage's relevance."""
+    passage = query.passages[index]
+    low, high = passage.bounds(span.start, span.end)
+    own = max(0, span.start - low), min(span.end, high) - low
+    start, end = (low + place for place in whole_value(passage.text[low:high], *own, query.question))
+    if start >= end or len(passage.text[start:end].split()) > max_words:
+        start, end = span.start, span.end
+    loss = RELEVANCE_PRIOR * (1 - passage.relevance)
+    return replace(span, start=start, end=end, margin=span.margin - loss, passage=index)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from demur.data.vectors import WordVectors
 from demur.inference.windows import Ints, Tokens, Units, Window, WindowSettings, cut_windows
 from demur.text.sentences import encodable
-from demur.text.words import split_words, word_spans
+from demur.text.words import split_words, without_shouting, word_spans
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -74,7 +74,7 @@ def _spaces(codes: NDArray[np.uint32]) -> NDArray[np.bool_]:
 
 
 def _squeezed(text: str) -> str:
-    return " ".join(encodable(text).split())
+    return without_shouting(" ".join(encodable(text).split()))
 
 
 def _word_numbers(spaces: NDArray[np.bool_], starts: Ints) -> Ints:

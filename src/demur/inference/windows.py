@@ -1,11 +1,13 @@
 """Cutting a tokenized context into overlapping windows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from demur.retrieval.passage import Piece
 
 LONGEST_WINDOW = 4096
 
@@ -59,6 +61,19 @@ class Window:
         first = int(np.searchsorted(self.tokens.ends, start, side="right")) - self.first
         last = int(np.searchsorted(self.tokens.starts, end)) - 1 - self.first
         return (first + 1, last + 1) if 0 <= first <= last < len(self.context) else (0, 0)
+
+
+def confined(tokens: Tokens, pieces: Sequence[Piece]) -> Tokens:
+    """Lets an answer begin and end only in the document's own text, and keeps it within one run of that."""
+    if not pieces:
+        return tokens
+    starts, ends, runs = np.array([(piece.start, piece.end, piece.run) for piece in pieces]).T
+    own = np.minimum(np.searchsorted(ends, tokens.starts, side="right"), len(pieces) - 1)
+    inside = (tokens.starts < ends[own]) & (tokens.ends > starts[own])
+    # A piece's edge is a word's edge, even where a tokenizer has joined it to the mark that follows.
+    at_end = inside & (tokens.ends >= ends[own])
+    words = tokens.words + runs[own] * 2 * LONGEST_WINDOW  # Further apart than any answer is long.
+    return replace(tokens, words=words, opens=tokens.opens & inside, closes=tokens.closes & inside | at_end)
 
 
 def cut_windows(question: Units, tokens: Tokens, room: int, overlap: int) -> Iterator[Window]:

@@ -10,6 +10,8 @@ from demur.networks.layers import MASKED, Dropout
 from demur.networks.settings import EncoderSettings
 
 CODES = 256
+_PACKED_STEP = 64
+"""PyTorch compiles its kernels anew for every shape, so there should be few."""
 
 
 class Pieces(NamedTuple):
@@ -76,11 +78,24 @@ class EncoderLayer(nn.Module):
         output: Tensor = attended.transpose(1, 2).flatten(2)
         return output
 
+    def attend_packed(self, x: Tensor, lengths: list[int]) -> Tensor:
+        """The same for windows of these lengths that lie end to end. `x`: [tokens, hidden]."""
+        projected, outputs = self.attention_in(x).float().unflatten(-1, (3, -1, self.head_size)), []
+        with torch.autocast("cpu", enabled=False):  # In bf16, each new length would compile its own kernels.
+            for window in projected.split(lengths):
+                queries, keys, values = window.permute(1, 2, 0, 3).unbind(0)
+                weights = ((queries * self.head_size**-0.5) @ keys.transpose(1, 2)).softmax(-1)
+                outputs.append((weights @ values).transpose(0, 1).flatten(1))
+        return torch.cat(outputs)
+
     def expand(self, x: Tensor) -> Tensor:
         return F.gelu(self.feed_forward_in(x))
 
     def forward(self, x: Tensor, padding: Tensor) -> Tensor:
-        x = self.attention_norm(x + self.dropout(self.attention_out(self.attend(x, padding))))
+        return self.finish(x, self.attend(x, padding))
+
+    def finish(self, x: Tensor, attended: Tensor) -> Tensor:
+        x = self.attention_norm(x + self.dropout(self.attention_out(attended)))
         x = self.feed_forward_norm(x + self.dropout(self.feed_forward_out(self.expand(x))))
         return x
 
@@ -89,21 +104,22 @@ class Encoder(nn.Module):
     def __init__(self, settings: EncoderSettings, dropout: float = 0.0) -> None:
         super().__init__()
         self.settings = settings
-        vocabulary, hidden, width = settings.vocabulary, settings.hidden, settings.code_width
-        self.words = CodedEmbedding(vocabulary, hidden, width) if width else nn.Embedding(vocabulary, hidden)
-        self.places = nn.Embedding(settings.positions, hidden)
-        self.types = nn.Embedding(settings.types, hidden)
-        self.norm = nn.LayerNorm(hidden, settings.epsilon)
+        vocabulary, size, width = settings.vocabulary, settings.embedding or settings.hidden, settings.code_width
+        self.words = CodedEmbedding(vocabulary, size, width) if width else nn.Embedding(vocabulary, size)
+        self.places = nn.Embedding(settings.positions, size)
+        self.types = nn.Embedding(settings.types, size)
+        self.norm = nn.LayerNorm(size, settings.epsilon)
+        self.widening = nn.Linear(size, settings.hidden) if settings.embedding else nn.Identity()
         self.dropout = Dropout(dropout)
         widths = zip(settings.heads, settings.feed_forward, strict=True)
         self.layers = nn.ModuleList(EncoderLayer(settings, heads, inner, dropout) for heads, inner in widths)
-        self.head = nn.Linear(hidden, 2)
+        self.head = nn.Linear(settings.hidden, 2)
 
     def embed(self, pieces: Pieces) -> tuple[Tensor, Tensor]:
         """The first layer's two arguments."""
         types = self.types(pieces.types.clamp(max=self.settings.types - 1))
         x = self.words(pieces.ids) + self.places.weight[: pieces.ids.shape[1]] + types
-        return self.dropout(self.norm(x)), (~pieces.mask * MASKED)[:, None, None, :]
+        return self.widening(self.dropout(self.norm(x))), (~pieces.mask * MASKED)[:, None, None, :]
 
     def states(self, pieces: Pieces) -> list[Tensor]:
         """Each layer's output, [batch, length, hidden]."""
@@ -116,4 +132,13 @@ class Encoder(nn.Module):
 
     def forward(self, pieces: Pieces) -> Tensor:
         """Start and end logits, [batch, 2, 1 + context length]. Those of padding mean nothing."""
-        return self.logits(pieces, self.states(pieces)[-1])
+        if pieces.ids.device.type != "cpu":
+            return self.logits(pieces, self.states(pieces)[-1])
+        # On a CPU padding costs as much as text, so the windows are laid end to end.
+        padded, lengths = self.embed(pieces)[0], pieces.lengths.tolist()
+        x = F.pad(padded[pieces.mask], (0, 0, 0, spare := -sum(lengths) % _PACKED_STEP))
+        for layer in self.layers:
+            assert isinstance(layer, EncoderLayer)
+            x = layer.finish(x, layer.attend_packed(x, [*lengths, spare] if spare else lengths))
+        last_state = torch.zeros_like(padded).masked_scatter(pieces.mask[..., None], x.to(padded.dtype))
+        return self.logits(pieces, last_state)

@@ -4,7 +4,6 @@ import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import tokenizers
 import torch
@@ -12,29 +11,9 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from demur.errors import DemurError, first_line
+from demur.networks.bert_layout import as_encoder, is_plain_bert, skipped_positions
 from demur.networks.encoder import Encoder, Pieces
 from demur.networks.settings import EncoderSettings, ForeignSettings
-
-_LIKE_BERT = ("bert", "roberta", "xlm-roberta", "camembert", "distilbert", "electra")
-_COUNTS_FROM_PADDING = ("roberta", "xlm-roberta", "camembert", "mpnet", "longformer")
-"""These number their positions from after the padding id."""
-
-_BERT_LAYER = {
-    "attention_in": ("attention.self.query", "attention.self.key", "attention.self.value"),
-    "attention_out": ("attention.output.dense",),
-    "attention_norm": ("attention.output.LayerNorm",),
-    "feed_forward_in": ("intermediate.dense",),
-    "feed_forward_out": ("output.dense",),
-    "feed_forward_norm": ("output.LayerNorm",),
-}
-_DISTILBERT_LAYER = {
-    "attention_in": ("attention.q_lin", "attention.k_lin", "attention.v_lin"),
-    "attention_out": ("attention.out_lin",),
-    "attention_norm": ("sa_layer_norm",),
-    "feed_forward_in": ("ffn.lin1",),
-    "feed_forward_out": ("ffn.lin2",),
-    "feed_forward_norm": ("output_layer_norm",),
-}
 
 
 class Foreign(nn.Module):
@@ -91,11 +70,12 @@ def read_pretrained(folder: Path, name: str) -> Pretrained:
         )
     pieces, takes_types = _read_tokenizer(folder, name)
     config = model.config
-    skipped = config.pad_token_id + 1 if config.model_type in _COUNTS_FROM_PADDING else 0
-    positions = max(getattr(config, "max_position_embeddings", 0), 0) - skipped or 512
+    positions = max(getattr(config, "max_position_embeddings", 0), 0) - skipped_positions(config.to_dict()) or 512
     settings: EncoderSettings | ForeignSettings
-    if _is_plain_bert(config):
-        settings, weights = _as_encoder(model, skipped, takes_types)
+    if is_plain_bert(config.to_dict()):
+        stored = {key: value.numpy() for key, value in model.state_dict().items()}
+        settings, arrays = as_encoder(config.to_dict(), stored, takes_types)
+        weights = {key: torch.from_numpy(array) for key, array in arrays.items()}
     else:
         settings = ForeignSettings(config=config.to_json_string(False), positions=positions, takes_types=takes_types)
         weights = {f"model.{key}": value for key, value in model.state_dict().items()}
@@ -116,47 +96,6 @@ def _read_tokenizer(folder: Path, name: str) -> tuple[tokenizers.Tokenizer, bool
     except Exception as error:  # The tokenizers library raises a bare Exception.
         raise DemurError(f"{name} has no usable fast tokenizer ({first_line(error)}). {remedy}") from error
     return pieces, "token_type_ids" in tokenizer.model_input_names
-
-
-def _is_plain_bert(config: Any) -> bool:
-    return (
-        config.model_type in _LIKE_BERT
-        and getattr(config, "hidden_act", getattr(config, "activation", None)) == "gelu"
-        and getattr(config, "position_embedding_type", "absolute") == "absolute"
-        and getattr(config, "embedding_size", config.hidden_size) == config.hidden_size
-        and not getattr(config, "is_decoder", False)
-    )
-
-
-def _as_encoder(model: Any, skipped: int, takes_types: bool) -> tuple[EncoderSettings, dict[str, Tensor]]:
-    config, theirs = model.config, model.base_model.state_dict()
-    distilled = config.model_type == "distilbert"
-    stack, names = ("transformer", _DISTILBERT_LAYER) if distilled else ("encoder", _BERT_LAYER)
-    types = theirs.get("embeddings.token_type_embeddings.weight", torch.zeros(1, config.hidden_size))
-    weights = {
-        "words.weight": theirs["embeddings.word_embeddings.weight"],
-        "places.weight": theirs["embeddings.position_embeddings.weight"][skipped:],
-        "types.weight": types if takes_types else types[:1],
-    }
-    layers = range(config.num_hidden_layers)
-    for part in ("weight", "bias"):
-        weights[f"norm.{part}"] = theirs[f"embeddings.LayerNorm.{part}"]
-        weights[f"head.{part}"] = getattr(model.qa_outputs, part).detach()
-        for layer in layers:
-            for ours, sources in names.items():
-                found = [theirs[f"{stack}.layer.{layer}.{source}.{part}"] for source in sources]
-                weights[f"layers.{layer}.{ours}.{part}"] = torch.cat(found)
-    settings = EncoderSettings(
-        vocabulary=len(weights["words.weight"]),
-        hidden=config.hidden_size,
-        positions=len(weights["places.weight"]),
-        types=len(weights["types.weight"]),
-        head_size=config.hidden_size // config.num_attention_heads,
-        heads=(config.num_attention_heads,) * len(layers),
-        feed_forward=tuple(len(weights[f"layers.{layer}.feed_forward_in.bias"]) for layer in layers),
-        epsilon=getattr(config, "layer_norm_eps", 1e-12),
-    )
-    return settings, weights
 
 
 def build_encoder(settings: EncoderSettings | ForeignSettings, dropout: float) -> nn.Module:

@@ -84,6 +84,8 @@ class EncoderSettings(Settings, frozen=True, kw_only=True, tag_field="kind", tag
     epsilon: float
     code_width: int = 0
     """If not 0, the word embeddings are frozen, and stored as one byte for this many numbers."""
+    embedding: int = 0
+    """The embeddings' width, if it is not `hidden`, as in the small ELECTRA."""
 
 
 class ForeignSettings(Settings, frozen=True, kw_only=True, tag_field="kind", tag="transformers"):

@@ -1,12 +1,26 @@
 """What a reader gives back."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from demur.inference.decoding import Span
 from demur.inference.reading import Reading
+from demur.retrieval.passage import Excerpt
 from demur.text.sentences import sentences_around
+
+_CLOSEST_REACH = 250
+"""In characters, to each side. The closest place is a hint to a person, and so is wider than an answer's context."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Place:
+    """Where a reader that declined came closest. It is no answer."""
+
+    context: str
+    source: str | None = None
+    page: int | None = None
+    section: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,11 +33,15 @@ class Answer:
     confidence: float
     """The chance that the answer is not wrong. After declining: that of the best answer that was held back."""
     context: str | None = None
-    """The sentences around the answer."""
+    """The sentences around the answer, or its row of a table."""
     source: str | None = None
     """The file, for an answer from `Documents`."""
     page: int | None = None
-    """Counted from 1, in a PDF."""
+    """Counted from 1, in a PDF or a presentation."""
+    section: str | None = None
+    """The headings above the answer, outermost first, with " > " between them."""
+    closest: Place | None = None
+    """Only after declining."""
     alternatives: list["Answer"] = field(default_factory=list)
     """The next best answers, when `top_k` is above 1. No error rate is promised for them."""
     _place_in_context: int = field(default=0, repr=False, compare=False)
@@ -33,23 +51,45 @@ class Answer:
 
 
 def answer_from(reading: Reading, confidence: float, given: bool, top_k: int) -> Answer:
-    def quoted(span: Span) -> Answer:
-        passage = reading.query.passages[span.passage]
-        first, last = sentences_around(passage.text, span.start, span.end)
-        return Answer(
-            text=reading.text_of(span),
-            start=passage.offset + span.start,
-            end=passage.offset + span.end,
-            confidence=confidence * math.exp(min(0.0, span.margin - reading.spans[0].margin)),
-            context=passage.text[first:last],
-            source=passage.source,
-            page=passage.page,
-            _place_in_context=span.start - first,
-        )
-
-    ranked = [] if given else [Answer(confidence=confidence)]
-    best, *others = ranked + [quoted(span) for span in reading.spans[: top_k - len(ranked)]]
+    ranked = [] if given else [Answer(confidence=confidence, closest=_closest(reading))]
+    best, *others = ranked + [quoted(reading, span, confidence) for span in reading.spans[: top_k - len(ranked)]]
     return replace(best, alternatives=sorted(others, key=lambda answer: -answer.confidence))
+
+
+def quoted(reading: Reading, span: Span, confidence: float) -> Answer:
+    """`confidence` is that of the reading's best span."""
+    passage = reading.query.passages[span.passage]
+    excerpt, start, end = passage.locate(span.start, span.end)
+    first, last = _around(excerpt, start, end)
+    return Answer(
+        text=excerpt.text[start:end],
+        start=excerpt.offset + start,
+        end=excerpt.offset + end,
+        confidence=confidence * math.exp(min(0.0, span.margin - reading.spans[0].margin)),
+        context=excerpt.text[first:last],
+        source=passage.source,
+        page=excerpt.page,
+        section=excerpt.section,
+        _place_in_context=start - first,
+    )
+
+
+def _around(excerpt: Excerpt, start: int, end: int) -> tuple[int, int]:
+    return (0, len(excerpt.text)) if excerpt.indivisible else sentences_around(excerpt.text, start, end)
+
+
+def _closest(reading: Reading) -> Place | None:
+    if not reading.spans:
+        return None
+    best = reading.spans[0]
+    passage = reading.query.passages[best.passage]
+    # A heading says where to look, and what stands under it is what a person wants to see.
+    span = (passage.body, passage.body + 1) if best.start < passage.body else (best.start, best.end)
+    excerpt, start, end = passage.locate(*span)
+    low, high = max(0, start - _CLOSEST_REACH), min(len(excerpt.text), end + _CLOSEST_REACH)
+    first, last = _around(excerpt, low, high)
+    context = excerpt.text[first:last].strip()
+    return Place(context=context, source=passage.source, page=excerpt.page, section=excerpt.section)
 
 
 def place_in_context(answer: Answer) -> int:
@@ -58,7 +98,9 @@ def place_in_context(answer: Answer) -> int:
 
 
 def as_json(answer: Answer, alternatives: bool = True) -> dict[str, Any]:
+    """`alternatives`: False for an answer that is itself one."""
     fields = {"answer": answer.text} | {
         name: getattr(answer, name) for name in ("start", "end", "confidence", "context", "source", "page")
     }
-    return fields | {"alternatives": [as_json(one, False) for one in answer.alternatives]} if alternatives else fields
+    others = {"alternatives": [as_json(one, False) for one in answer.alternatives]} if alternatives else {}
+    return fields | others | {"section": answer.section, "closest": asdict(answer.closest) if answer.closest else None}

@@ -62,6 +62,12 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     (folder / MANIFEST).write_bytes(msgspec.json.format(content, indent=1) + b"\n")
 
 
+def write_network(folder: Path, network: bytes, tokenizer: Tokenizer) -> None:
+    folder.mkdir()
+    (folder / NETWORK).write_bytes(network)
+    tokenizer.save(folder)
+
+
 def copy_reader(source: Path, destination: Path) -> None:
     """Only the reader itself: a card's figures need not hold for the copy."""
     manifest = read_manifest(source)

@@ -33,6 +33,9 @@ class Manifest(Struct, frozen=True, kw_only=True):
     declines: bool | None = None
     """Whether it was trained on unanswerable questions; None where that is not known."""
     scripts: list[str] = []
+    english_only: bool = False
+    floors: dict[Regime, float] = {}
+    """The confidence that an answer needs when no error rate is asked for."""
     recipe: dict[str, Any] = {}
     trained_on: dict[str, Any] = {}
     scores: Metrics = {}

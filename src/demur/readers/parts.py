@@ -1,8 +1,9 @@
 """A reader's folder, opened."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from demur.errors import warn
 from demur.inference.runtime import open_session
 from demur.inference.scanner import Scanner
 from demur.inference.windows import LONGEST_WINDOW
@@ -18,6 +19,12 @@ class Parts:
     folder: Path
     manifest: Manifest
     finder: Scanner | Ensemble
+    warned: set[str] = field(default_factory=set)
+
+    def warn_once(self, message: str) -> None:
+        if message not in self.warned:
+            self.warned.add(message)
+            warn(message)
 
 
 def open_parts(folder: Path, name: str) -> Parts:

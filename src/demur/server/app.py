@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 
 from demur import __version__
 from demur.cores import usable_cores
-from demur.documents.formats import extract_pages
+from demur.documents.extraction import extract as extract_document
 from demur.errors import DemurError, collecting_warnings
 from demur.integrations.pipeline import QuestionAnsweringPipeline
 from demur.readers.answer import Answer, as_json, place_in_context
@@ -65,7 +65,7 @@ def make_app(reader: Reader, documents: Documents | None, hosts: Collection[str]
     @app.get("/health")
     async def health() -> schemas.Health:
         rates = {
-            str(regime): one.thresholds[0][0]
+            str(regime): one.lowest_rate
             for regime, one in parts_of(reader).manifest.calibration.items()
             if one.thresholds
         }
@@ -82,7 +82,8 @@ def make_app(reader: Reader, documents: Documents | None, hosts: Collection[str]
         def work() -> dict[str, Any]:
             with collecting_warnings() as warnings:
                 answer = reader.ask(body.question, context, **body.model_dump(exclude={"question", "context"}))
-            return _quote(answer) | {"alternatives": list(map(_quote, answer.alternatives)), "warnings": warnings}
+            more = {"alternatives": list(map(_quote, answer.alternatives)), "warnings": warnings}
+            return as_json(answer) | _quote(answer) | more
 
         return await in_turn(work)
 
@@ -98,6 +99,6 @@ def make_app(reader: Reader, documents: Documents | None, hosts: Collection[str]
         if request.headers.get("content-type", "").startswith("multipart/"):
             raise DemurError("The request is a form. Send the file itself as the body, as curl --data-binary does.")
         content = await request.body()
-        return await in_turn(lambda: {"text": "\n\n".join(extract_pages(content, name))})
+        return await in_turn(lambda: {"text": "\n\n".join(extract_document(content, name).pages)})
 
     return app

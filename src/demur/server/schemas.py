@@ -28,9 +28,18 @@ class Quote(BaseModel):
     context_start: int | None = Field(description="Where those begin.")
     source: str | None
     page: int | None
+    section: str | None = Field(description="The headings above it.")
+
+
+class Closest(BaseModel):
+    context: str
+    source: str | None
+    page: int | None
+    section: str | None
 
 
 class Reply(Quote):
+    closest: Closest | None = Field(description="If the reader declines: the best place that it found. No answer.")
     alternatives: list[Quote]
     warnings: list[str] = Field(description="Such as a question that was cut, or a script that the reader never saw.")
 

@@ -9,6 +9,7 @@ import msgspec
 
 from demur.calibration.fitting import Calibrated, Judged, calibrate_on, judged
 from demur.data.example import Example
+from demur.documents.formats.plain import document_of
 from demur.errors import DemurError, count_of, some_of
 from demur.files import staged
 from demur.inference.reading import Reading
@@ -17,7 +18,7 @@ from demur.readers.folder import answer_mark, copy_reader, question_mark, traine
 from demur.readers.options import Options
 from demur.readers.reader import Reader, parts_of
 from demur.retrieval.collection import Documents, query_on_documents
-from demur.retrieval.index import LONGEST_PARAGRAPH, index_of_text, query_on_text
+from demur.retrieval.index import LONGEST_PARAGRAPH, index_of, query_on_text
 from demur.retrieval.query import Query, Regime
 
 _MOST_ASKED_OF_ARTICLES = 8000
@@ -46,7 +47,8 @@ def article_trials(examples: Sequence[Example], most: int = _MOST_ASKED_OF_ARTIC
             other = random.choice([title for title in titles if title != own])
             asked[other].append(replace(example, answers=(), unplaced=()))
     for title, questions in asked.items():
-        yield from ((example, index_of_text(texts[title]).query(example.question)) for example in questions)
+        index = index_of([msgspec.structs.replace(document_of(texts[title]), title=title.replace("_", " "))])
+        yield from ((example, index.query(example.question)) for example in questions)
 
 
 def trials_for(examples: Sequence[Example], documents: Documents | None) -> list[Trial]:

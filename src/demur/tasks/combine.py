@@ -41,6 +41,7 @@ def write_ensemble(readers: Sequence[Reader], members: list[Member], scores: Met
             max_answer_words=words,
             precision="int8" if any(one.precision == "int8" for one in manifests) else "fp32",
             scripts=sorted({script for one in manifests for script in one.scripts}),
+            english_only=all(one.english_only for one in manifests),
             scores=scores,
             members=members,
         )

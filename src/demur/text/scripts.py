@@ -1,10 +1,17 @@
-"""Which writing systems a text is in."""
+"""Which writing systems a text is in, and whether it is English."""
 
 import unicodedata
 from collections import Counter
 from functools import cache
 
 _SAMPLE = 2000
+_ENGLISH_WORDS = frozenset("the of and to is that it for with as are be this by not or from at which you".split())
+_FOREIGN_WORDS = frozenset(
+    """der die das und ist nicht ein eine mit von dem den zu auf wird wurde im sich le la les des du est une un et
+    dans pour sur par au aux \u00e9t\u00e9 el los las del y en que por con una es se fue de il di che della per non
+    \u00e8 da um uma n\u00e3o os foi em het een van niet op voor och att \u00e4r som p\u00e5 og er til af nie
+    si\u0119 jest na w z ja ei oli ve bir bu yang dan""".split()
+)
 
 
 @cache
@@ -25,3 +32,10 @@ def unknown_script(text: str, known: list[str]) -> str | None:
     counts = count_scripts(text)
     others = Counter({script: count for script, count in counts.items() if script not in known})
     return others.most_common(1)[0][0] if 2 * others.total() > counts.total() else None
+
+
+def is_other_language(text: str) -> bool:
+    """Whether other languages' commonest words outnumber those of English. It knows the larger Latin-script ones."""
+    words = text[:_SAMPLE].lower().split()
+    foreign = sum(word in _FOREIGN_WORDS for word in words)
+    return foreign >= max(2, len(words) / 12) and foreign > 2 * sum(word in _ENGLISH_WORDS for word in words)

@@ -12,6 +12,9 @@ _WORD = regex.compile(
     """,
     regex.VERBOSE | regex.VERSION1,
 )
+_SHOUTED = regex.compile(r"(?<!\S)(?=[^\sa-z]*[A-Z])(?:[^\sa-z]++ ){3,}[^\sa-z]++(?!\S)")
+_SENTENCE_START = regex.compile(r"(?<=^\W{0,3}|[.!?] )[a-z]")
+_LOWER_CASE = {code: code + 32 for code in (*range(ord("A"), ord("Z") + 1), *range(0xC0, 0xD7), *range(0xD8, 0xDF))}
 
 QUESTION_WORDS = frozenset("what who whom whose where when which why how".split())
 NEGATIONS = frozenset("not no never none nor neither cannot without nothing nobody t".split())
@@ -37,6 +40,18 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 def split_words(text: str) -> list[str]:
     return _WORD.findall(text)
+
+
+def without_shouting(text: str) -> str:
+    """Sentences in capitals become ordinary ones, of the same length. Encoders see a word in capitals as fragments."""
+
+    def calm(found: regex.Match[str]) -> str:
+        words = found[0].split()
+        if sum(word.lower() in STOP_WORDS for word in words) < max(1, len(words) // 10):
+            return str(found[0])  # A list of acronyms or of constants.
+        return str(_SENTENCE_START.sub(lambda start: start[0].upper(), found[0].translate(_LOWER_CASE)))
+
+    return str(_SHOUTED.sub(calm, text))
 
 
 def match_case(word: str, model: str) -> str:

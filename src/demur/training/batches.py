@@ -1,20 +1,24 @@
 """Which examples each step trains on, and their windows. A step depends on the seed and its number alone."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from itertools import count, pairwise
+from itertools import accumulate, count, pairwise
 from random import Random
 from typing import Any
 
+from demur.augment.chances import Chances
 from demur.augment.edits import Editor
+from demur.augment.everyday import EverydayEditor
 from demur.augment.neighbours import Neighbours
 from demur.augment.replacement import mix_words, replace_words
 from demur.data.example import Example
-from demur.inference.tokens import Tokenizer
+from demur.inference.tokens import SubwordTokenizer, Tokenizer
 from demur.inference.windows import Window
 from demur.text.words import match_case
+from demur.training.mixture import Share, drawn
 from demur.training.recipes import Recipe
 
 _BATCHES_SORTED_TOGETHER = 100
@@ -37,7 +41,8 @@ class Labelled:
     window: Window
     label: tuple[int, int]
     clean: Example | None
-    """The example, unless an edit changed it."""
+    """The example that a teacher reads for this window. None if no teacher's offsets would fit."""
+    spans_only: bool = False
     mixed: Mixed | None = None
 
 
@@ -54,17 +59,29 @@ def label_windows(example: Example, windows: Sequence[Window]) -> list[tuple[int
 
 class Batches:
     def __init__(
-        self, examples: Sequence[Example], tokenizer: Tokenizer, recipe: Recipe, neighbours: Neighbours | None
+        self,
+        examples: Sequence[Example],
+        tokenizer: Tokenizer,
+        recipe: Recipe,
+        neighbours: Neighbours | None,
+        shares: Sequence[Share] = (),
     ) -> None:
         self._examples, self._tokenizer, self._recipe, self._neighbours = examples, tokenizer, recipe, neighbours
         self._editor = Editor(examples, neighbours) if recipe.edits and neighbours else None
         self._tokenize = lru_cache(maxsize=256)(tokenizer.tokenize)
         self._stand_ins = cache(self._find_stand_ins)
+        self._is_mixture, self._shares = bool(shares), shares or [Share(name="", size=len(examples))]
+        self._firsts = [0, *accumulate(share.size for share in self._shares)]
+        self._everyday = cache(lambda number: EverydayEditor(examples[self._firsts[number] : self._firsts[number + 1]]))
 
     def plan(self, epoch: int) -> list[list[int]]:
-        """Every example once, in batches of like length, in random order."""
+        """Every example once, or a mixture's draw, in batches of like length, in random order."""
         random, size = Random(f"{self._recipe.seed} epoch {epoch}"), self._recipe.batch
-        order = random.sample(range(len(self._examples)), len(self._examples))
+        total = len(self._examples)
+        order = drawn(self._shares, random) if self._is_mixture else random.sample(range(total), total)
+        if self._is_mixture and isinstance(self._tokenizer, SubwordTokenizer):
+            # An encoder wastes nothing on padding on a CPU, and learns better from batches that mix the sets.
+            return [order[first : first + size] for first in range(0, len(order), size)]
         pool = size * _BATCHES_SORTED_TOGETHER
         batches = []
         for first in range(0, len(order), pool):
@@ -88,7 +105,7 @@ class Batches:
 
     def _prepare(self, step: int, indices: list[int]) -> Batch:
         random = Random(f"{self._recipe.seed} step {step}")
-        windows = [labelled for index in indices for labelled in self._windows(self._examples[index], random)]
+        windows = [labelled for index in indices for labelled in self._windows(index, random)]
         if self._recipe.mixing != "off":
             random.shuffle(windows)
             by_cross_entropy = round(self._recipe.mix.split * len(windows))
@@ -98,14 +115,21 @@ class Batches:
             ]
         return Batch(len(indices), windows)
 
-    def _windows(self, clean: Example, random: Random) -> list[Labelled]:
-        edited = self._editor.apply(Editor.draw(random), clean, random) if self._editor else None
-        example = edited or clean
+    def _windows(self, index: int, random: Random) -> list[Labelled]:
+        clean, number = self._examples[index], bisect_right(self._firsts, index) - 1
+        share = self._shares[number]
+        example = (self._editor and self._editor.apply(Editor.draw(random), clean, random)) or clean
+        same_offsets = example is clean
+        if (chances := share.edits or self._recipe.everyday) != Chances():
+            example = self._everyday(number).edited(example, chances, random)
+            # On a retyped question or a shouted text, the teacher's reading of the clean one still holds.
+            same_offsets = same_offsets and example.context.lower() == clean.context.lower()
+        taught = same_offsets and (share.teach == "all" or (share.teach == "spans" and clean.answerable))
         windows = list(
             self._tokenizer.windows(self._tokenizer.units(example.question), self._tokenize(example.context))
         )
         labelled = [
-            Labelled(window=window, label=label, clean=None if edited else clean)
+            Labelled(window=window, label=label, clean=clean if taught else None, spans_only=share.teach == "spans")
             for window, label in zip(windows, label_windows(example, windows), strict=True)
         ]
         labelled.sort(key=lambda one: (one.label == (0, 0), random.random()))

@@ -1,16 +1,14 @@
-"""Turning a Hugging Face QA checkpoint into a reader's folder."""
+"""Exporting the checkpoints that only transformers' own code can run."""
 
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
-from demur.errors import DemurError, warn
-from demur.files import staged
-from demur.readers.folder import write_manifest, write_trained_questions
-from demur.readers.manifest import Manifest, Precision
-from demur.training.export.writing import write_by_probes
+from demur.errors import DemurError
+from demur.export.checkpoints import no_head
+from demur.export.conversion import Exported
+from demur.inference.tokens import SubwordTokenizer
 from demur.training.origins import from_checkpoint
+from demur.training.writing import export_graph
 
 
 def save_checkpoint(model: Any, tokenizer: Any, folder: str) -> None:
@@ -25,25 +23,9 @@ def save_checkpoint(model: Any, tokenizer: Any, folder: str) -> None:
     tokenizer.save_pretrained(folder)
 
 
-def convert(checkpoint: Path, name: str, destination: Path, precision: Precision) -> None:
+def export_by_tracing(checkpoint: Path, name: str) -> Exported:
     origin = from_checkpoint(checkpoint, name)
     if not origin.has_head:
-        raise DemurError(
-            f"{name} has no question-answering head, so it cannot answer. "
-            f"Train one with: demur train finetune --init {name} --out DIR"
-        )
-    with staged(destination) as folder:
-        written = write_by_probes(origin.model, folder, precision)
-        if written != precision:
-            warn(f"In int8, {name} answers the built-in questions differently, so it runs in fp32.")
-        write_trained_questions(folder, origin.questions)
-        manifest = Manifest(
-            name=name,
-            kind="pieces",
-            window=origin.model.tokenizer.settings,
-            precision=written,
-            network=msgspec.to_builtins(origin.model.settings),
-            declines=origin.declines,
-            scripts=origin.scripts,
-        )
-        write_manifest(folder, manifest)
+        raise no_head(name)
+    assert isinstance(origin.model.tokenizer, SubwordTokenizer)
+    return Exported(origin.model.settings, origin.model.tokenizer, export_graph(origin.model))

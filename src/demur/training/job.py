@@ -1,6 +1,7 @@
 """What a run trains, on which questions and into which folder. Planning one needs no PyTorch."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from demur.errors import DemurError, count_of, warn
 from demur.files import require_free_folder
 from demur.networks.settings import uncorrected
 from demur.readers.folder import MANIFEST, question_mark
+from demur.training.mixture import Share, is_mixture, read_mixture
 from demur.training.recipes import Recipe
 
 _MOST_HELD_OUT = 6000
@@ -28,9 +30,26 @@ class Job:
     held_out: bool
     """Whether `dev` was taken out of the training file, and so must be written down."""
     out: Path
+    shares: Sequence[Share] = ()
+    """Of a mixture's sets."""
 
     def beside(self, suffix: str) -> Path:
         return self.out.resolve().with_name(self.out.resolve().name + suffix)
+
+    def validation(self) -> list[Example]:
+        """A sample of `dev`, to which each set of a mixture gives about as many questions."""
+        sets: dict[str, list[Example]] = {}
+        for example in self.dev:
+            sets.setdefault(example.id.partition("/")[0] if self.shares and self.held_out else "", []).append(example)
+        most = max(1, self.recipe.validation_questions // len(sets))
+        samples = [
+            (len(own) > most and split_by_paragraph(own, most, self.recipe.seed)[0]) or own for own in sets.values()
+        ]
+        return [example for sample in samples for example in sample]
+
+    def makes_unanswerables(self) -> bool:
+        chances = [share.edits or self.recipe.everyday for share in self.shares] or [self.recipe.everyday]
+        return self.recipe.edits or any(one.distract for one in chances)
 
     def continuing(self, fingerprint: object) -> "Job | None":
         """This job as the run with that fingerprint had it, or None if that run was another."""
@@ -47,7 +66,7 @@ class Job:
         if network := self.recipe.network:
             plain = msgspec.to_builtins(type(network)()) | {"kind": None}
             settings["network"] = {key: value for key, value in settings["network"].items() if value != plain[key]}
-        total = hashlib.sha256(msgspec.json.encode([settings, len(self.train)], order="sorted"))
+        total = hashlib.sha256(msgspec.json.encode([settings, len(self.train), *self.shares], order="sorted"))
         for example in (*self.train, *self.dev):
             total.update(
                 digest(example.question, example.context, *(f"{gold.start} {gold.text}" for gold in example.answers))
@@ -62,18 +81,27 @@ def plan_job(name: str, recipe: Recipe, out: Path, train_file: Path | None, dev_
         raise DemurError(f"The recipe {name} needs a model to start from. Name a reader or a checkpoint with --init.")
     if train_file is None:
         train_file, dev_file = downloads.squad_file("train"), dev_file or downloads.squad_file("dev")
-    train = trainable(read_labelled(train_file))
+    mixture = read_mixture(train_file, 0 if dev_file else recipe.held_out) if is_mixture(train_file) else None
+    train = mixture.train if mixture else trainable(read_labelled(train_file))
     if dev_file:
         dev = read_labelled(dev_file).examples
         marks = set(map(question_mark, train))
         if shared := sum(question_mark(example) in marks for example in dev):
             warn(f"{dev_file} shares {count_of(shared, 'question')} with {train_file}, so its scores will flatter.")
+    elif mixture:
+        dev = mixture.dev
     else:
         dev, train = split_by_paragraph(train, min(round(recipe.held_out * len(train)), _MOST_HELD_OUT), recipe.seed)
-        if not dev:
-            raise DemurError(
-                f"{train_file} has one paragraph, so none can be held out. Add more, or name a --dev file."
-            )
+    if not dev:
+        cause = "holds nothing out" if mixture else "has one paragraph, so none can be held out"
+        raise DemurError(f"{train_file} {cause}. Add more, or name a --dev file.")
     return Job(
-        name=name, recipe=recipe, train=train, dev=dev, train_name=train_file.name, held_out=not dev_file, out=out
+        name=name,
+        recipe=recipe,
+        train=train,
+        dev=dev,
+        train_name=train_file.name,
+        held_out=not dev_file,
+        out=out,
+        shares=mixture.shares if mixture else (),
     )

@@ -34,8 +34,8 @@ def starting_point(recipe: Recipe, examples: Sequence[Example]) -> Origin:
     _set_window(recipe, origin.model)
     if recipe.prune_to:
         settings = origin.model.settings
-        if not (isinstance(settings, EncoderSettings) and origin.has_head) or recipe.teacher:
-            raise DemurError("prune_to needs a BERT-style QA model as --init, and no --teacher: that model teaches.")
+        if not (isinstance(settings, EncoderSettings) and origin.has_head):
+            raise DemurError("prune_to needs a BERT-style QA model as --init.")
         if recipe.code_width and settings.hidden % recipe.code_width:
             raise DemurError(f"code_width must divide the encoder's hidden size, {settings.hidden}.")
     return origin
@@ -97,6 +97,13 @@ def pruned(model: Model, recipe: Recipe, examples: Sequence[Example]) -> Model:
         next(tokenizer.windows(tokenizer.units(one.question), tokenizer.tokenize(one.context))) for one in sample
     ]
     return prune(model, windows, recipe.prune_to, recipe.code_width)
+
+
+def freeze(model: Model, layers: int) -> None:
+    """The top layer always learns."""
+    if layers and isinstance(encoder := model.network, Encoder):
+        for module in (encoder.words, encoder.places, encoder.types, encoder.norm, *encoder.layers[:-1][:layers]):
+            module.requires_grad_(False)
 
 
 def as_teacher(model: Model) -> Encoder:

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
+from demur.augment.chances import Chances
 from demur.errors import DemurError, unknown_name
 from demur.networks.settings import UNCLIPPED, BidafSettings, Count, CountOrZero, QanetSettings, Settings, Share
 
@@ -53,15 +54,18 @@ class Recipe(Settings, frozen=True, kw_only=True):
     average: Share = 0.999
     precision: Literal["auto", "fp32"] = "auto"
     encoder_dropout: Share = 0
+    frozen_layers: CountOrZero = 0
+    """An encoder's lowest layers, with its embeddings, that stay as they are. Each saves two thirds of its time."""
 
     edits: bool = False
+    everyday: Chances = Chances()
     mixing: Literal["off", "semi", "semi-w"] = "off"
     mix: MixingSettings = MixingSettings()
 
     teacher_share: Fraction = 0.7
     teacher_temperature: Positive = 2
     prune_to: CountOrZero = 0
-    """Weights to keep in an encoder's layers; 0 keeps all. The unpruned encoder then teaches the pruned one."""
+    """Weights to keep in an encoder's layers; 0 keeps all. Without a `teacher`, the unpruned encoder teaches."""
     prune_examples: Count = 384
     code_width: CountOrZero = 0
     states_weight: Weight = 2
@@ -75,6 +79,8 @@ class Recipe(Settings, frozen=True, kw_only=True):
     validation_questions: Count = 12_000
     keep: Literal["best", "last"] = "best"
     """Which validated checkpoint becomes the reader."""
+    int8: Literal["auto", "always"] = "auto"
+    """With `auto`, the reader stays in fp32 if int8 costs it too much F1."""
 
     def __post_init__(self) -> None:
         if all(getattr(self, budget) is None for budget in BUDGETS):
@@ -114,6 +120,23 @@ def _qanet(mixing: Literal["off", "semi", "semi-w"] = "off", **network: Any) -> 
 
 
 _LARGE: dict[str, Any] = {"hidden": 128, "heads": 8, "feed_forward": 32}
+
+_ADAPTING = Recipe(
+    examples=10_000,
+    batch=12,
+    learning_rate=5e-5,
+    warmup_steps=30,
+    cooldown=0.8,
+    clip=1,
+    average=0,
+    frozen_layers=2,
+    everyday=Chances(retype=0.4, shout=0.03, shorten=0.05, layout=0.5, distract=0.2),
+    max_answer_words=40,
+    validations=1,
+    validation_questions=300,
+    keep="last",
+    int8="always",
+)
 
 RECIPES = {
     "bidaf": _bidaf(character_channels=0),
@@ -170,6 +193,10 @@ RECIPES = {
         validations=3,
         validation_questions=600,
     ),
+    "adapt": _ADAPTING,
+    "base": replace(
+        _ADAPTING, init="deepset/tinyroberta-squad2", prune_to=39_400_000, prune_examples=128, code_width=4
+    ),
 }
 
 
@@ -206,6 +233,6 @@ def _typed(value: str, current: object) -> object:
 
 def _places(values: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each setting's name, and the dictionary that holds it."""
-    yield from ((key, values) for key in values if key not in ("network", "mix"))
+    yield from ((key, values) for key in values if key not in ("network", "mix", "everyday"))
     yield from ((key, values["network"]) for key in values["network"] or () if key != "kind")
-    yield from ((f"mix.{key}", values["mix"]) for key in values["mix"])
+    yield from ((f"{group}.{key}", values[group]) for group in ("mix", "everyday") for key in values[group])

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from random import Random
 
 import msgspec
 import torch
@@ -11,25 +12,25 @@ from accelerate import Accelerator, DistributedDataParallelKwargs
 from filelock import FileLock, Timeout
 
 from demur.cores import usable_cores
-from demur.data.example import split_by_paragraph
 from demur.data.squad import write_squad
 from demur.errors import DemurError, tell, warn
 from demur.files import require_free_folder, staged
 from demur.inference.tokens import WordTokenizer
 from demur.readers.folder import MANIFEST, marks_of, read_manifest, write_manifest, write_trained_questions
 from demur.readers.manifest import Manifest
-from demur.text.scripts import count_scripts
+from demur.text.scripts import count_scripts, is_other_language
 from demur.training import preparation
 from demur.training.batches import Batches
 from demur.training.checkpoint import State, read_state
-from demur.training.export.writing import write_by_scores
 from demur.training.job import Job
 from demur.training.loop import CHECKPOINT, Loop
+from demur.training.mixture import drawn
 from demur.training.models import Model, has_bf16
 from demur.training.objective import Objective
 from demur.training.origins import Origin
 from demur.training.processor import tuned_processor
 from demur.training.teacher import Teacher
+from demur.training.writing import write_by_scores
 
 _SHARE_OF_A_KNOWN_SCRIPT = 0.02
 
@@ -56,7 +57,8 @@ def run_job(job: Job, teacher: Path | None) -> Manifest | None:
     accelerator = Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[exchange])
     torch.set_num_threads(max(1, usable_cores() // accelerator.num_processes))
     origin = preparation.starting_point(job.recipe, job.train + job.dev)
-    if origin.declines and accelerator.is_main_process and all(example.answerable for example in job.train):
+    all_answerable = all(example.answerable for example in job.train) and not job.makes_unanswerables()
+    if origin.declines and accelerator.is_main_process and all_answerable:
         warn(
             f"Every question in {job.train_name} has an answer, so the new reader will decline far less often than "
             f"{job.recipe.init}. If declining matters, add questions that their text does not answer."
@@ -110,8 +112,11 @@ def _fit(
             model.bf16 = whole.bf16
         else:
             tell("Pruning the encoder. This takes a few minutes.")
-            model = preparation.pruned(whole, recipe, job.train)
-        unpruned = preparation.as_teacher(whole)
+            model = preparation.pruned(
+                whole, recipe, [job.train[index] for index in drawn(job.shares, Random(0))] or job.train
+            )
+        unpruned = None if teacher else preparation.as_teacher(whole)
+    preparation.freeze(model, recipe.frozen_layers)
     if accelerator.is_main_process:
         verb = f"Resuming after {state.examples:,} examples:" if state else "Training"
         size = sum(parameter.numel() for parameter in model.network.parameters())
@@ -120,12 +125,12 @@ def _fit(
 
     state = state or State(fingerprint=job.fingerprint(), network=model.settings)
     objective = Objective(model, recipe, Teacher(teacher) if teacher else None, unpruned)
-    batches = Batches(job.train, model.tokenizer, recipe, preparation.neighbours_for(recipe, model, job.train))
-    many = len(job.dev) > recipe.validation_questions
-    dev = (many and split_by_paragraph(job.dev, recipe.validation_questions, recipe.seed)[0]) or job.dev
+    batches = Batches(
+        job.train, model.tokenizer, recipe, preparation.neighbours_for(recipe, model, job.train), job.shares
+    )
     loop = Loop(accelerator, model, objective, recipe, state, folder)
     model.network.load_state_dict(
-        loop.run(batches, len(job.train), dev, recipe.max_answer_words or origin.max_answer_words)
+        loop.run(batches, len(job.train), job.validation(), recipe.max_answer_words or origin.max_answer_words)
     )
     return model, state
 
@@ -134,19 +139,19 @@ def _write_reader(job: Job, origin: Origin, model: Model, state: State) -> Manif
     recipe, max_words = job.recipe, job.recipe.max_answer_words or origin.max_answer_words
     tell(f"Exporting the checkpoint from after {state.best_examples:,} examples, and scoring it in fp32 and int8.")
     model.network.cpu()
-    scripts: Counter[str] = sum(
-        map(count_scripts, {one.context for one in job.train[:: len(job.train) // 500 + 1]}), Counter()
-    )
+    sample = {one.context for one in job.train[:: len(job.train) // 500 + 1]}
+    scripts: Counter[str] = sum(map(count_scripts, sample), Counter())
     seen = {script for script, count in scripts.items() if count >= _SHARE_OF_A_KNOWN_SCRIPT * scripts.total()}
-    learns_to_decline = recipe.edits or not all(example.answerable for example in job.train)
+    learns_to_decline = job.makes_unanswerables() or not all(example.answerable for example in job.train)
     # A path tells nobody else anything, and may tell too much.
     sources = {
         key: Path(value).name
         for key in ("vectors", "init", "teacher")
         if (value := getattr(recipe, key)) and Path(value).exists()
     }
+    dev = job.validation() if job.shares else job.dev
     with staged(job.out) as folder:
-        precision, scores = write_by_scores(model, folder, job.dev, max_words)
+        precision, scores = write_by_scores(model, folder, dev, max_words, may_stay_fp32=recipe.int8 == "auto")
         write_trained_questions(folder, origin.questions | marks_of(job.train))
         manifest = Manifest(
             name=job.name,
@@ -157,6 +162,8 @@ def _write_reader(job: Job, origin: Origin, model: Model, state: State) -> Manif
             network=msgspec.to_builtins(model.settings),
             declines=learns_to_decline or origin.declines,
             scripts=sorted(seen.union(origin.scripts)),
+            english_only=seen.union(origin.scripts) == {"Latin"}
+            and 20 * sum(map(is_other_language, sample)) < len(sample),
             recipe=msgspec.to_builtins(recipe) | sources,
             trained_on={
                 "data": job.train_name,
@@ -166,7 +173,8 @@ def _write_reader(job: Job, origin: Origin, model: Model, state: State) -> Manif
                 "seconds": round(state.seconds),
                 "parameters": sum(parameter.numel() for parameter in model.network.parameters()),
                 "fingerprint": state.fingerprint,
-            },
+            }
+            | ({"sets": msgspec.to_builtins(job.shares)} if job.shares else {}),
             scores=scores,
             curves={"training": state.training_curve, "validation": state.validation_curve},
         )

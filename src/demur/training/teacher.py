@@ -18,7 +18,8 @@ from demur.inference.windows import Window
 from demur.networks.layers import MASKED
 from demur.readers.folder import MANIFEST, read_manifest
 from demur.readers.parts import open_finder
-from demur.retrieval.query import Passage, Query
+from demur.retrieval.passage import Passage
+from demur.retrieval.query import Query
 from demur.training.batches import Labelled
 
 _KEPT = 48
@@ -54,6 +55,8 @@ class Teacher:
                 units = np.searchsorted(window.tokens.ends, targets["offset"], side="right") - window.first
                 inside = (units >= 0) & (units < len(window.context))
                 np.maximum.at(row, (targets["edge"][inside], units[inside] + 1), targets["odds"][inside])
+                if one.spans_only and one.label != (0, 0) and len(set(targets["edge"][inside])) == 2:
+                    row[:, 0] = MASKED
         return torch.from_numpy(logits).to(like.device), like.new_tensor([one.clean is not None for one in windows])
 
     def _targets_of(self, examples: set[Example]) -> dict[Example, Targets]:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from demur.data.tables import cell_text, column_name
+from demur.data.sheets import cell_text
+from demur.data.tables import column_name
 
 _NAMES = {
     "id": ("id", "qid", "question_id"),

@@ -1,0 +1,1 @@
+"""How the shipped readers are made. Nothing here is installed."""

@@ -1,0 +1,1 @@
+"""The labelled sets that base and small are trained on."""

@@ -1,0 +1,48 @@
+"""Manuals from Debian's documentation packages, fetched with apt."""
+
+import subprocess
+from functools import cache
+from pathlib import Path
+
+from demur.documents.blocks import Document
+from demur.documents.extraction import extract
+from demur.documents.limits import FILE_LIMIT
+from demur.files import read_bytes
+
+PRODUCTS = {
+    "borgbackup-doc": "Borg",
+    "cups-server-common": "CUPS",
+    "docker-doc": "Docker",
+    "mkdocs-doc": "MkDocs",
+    "nodejs-doc": "Node",
+    "postgresql-doc-15": "PostgreSQL",
+    "python-django-doc": "Django",
+    "python-flask-doc": "Flask",
+    "python-pytest-doc": "Pytest",
+    "python-scrapy-doc": "Scrapy",
+    "rclone": "Rclone",
+    "restic": "Restic",
+    "sqlite3-doc": "SQLite",
+    "supervisor-doc": "Supervisor",
+    "tomcat10-docs": "Tomcat",
+    "varnish-doc": "Varnish",
+}
+"""Each package is under a BSD, MIT, Apache or PostgreSQL licence, or in the public domain."""
+
+
+class Manuals:
+    """A source is a package's name and a path inside it: `restic/usr/share/doc/restic/html/faq.html`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self.document = folder, cache(self._document)
+        folder.mkdir(exist_ok=True)
+        for package in (package for package in PRODUCTS if not (folder / package).exists()):
+            subprocess.run(["apt-get", "download", "-qq", package], cwd=folder, check=True)
+            subprocess.run(["dpkg-deb", "-x", next(folder.glob(f"{package}_*.deb")), folder / package], check=True)
+
+    def _document(self, source: str) -> Document:
+        return extract(read_bytes(self._folder / source, FILE_LIMIT), source)
+
+
+def article_of(source: str) -> str:
+    return f"{PRODUCTS[source.partition('/')[0]]} {Path(source).name.partition('.')[0].lower()}"

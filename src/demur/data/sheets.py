@@ -1,0 +1,134 @@
+"""The cells of workbooks and CSV files, each as the text that a spreadsheet shows."""
+
+import csv
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from demur.errors import DemurError, first_line
+
+CELL_LIMIT = 2_000_000
+
+_LOCAL_FORMATS = {"mm-dd-yy": "m/d/yyyy", "m/d/yy h:mm": "m/d/yyyy h:mm"}
+"""Excel shows these two as the computer's region has it. This is how it does in the United States."""
+_EMPTY_CELLS_PER_CELL = 20
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: dict[int, dict[int, str]]
+    """The cells that hold text, by row and column, both from 0. So a far-off cell costs no more than any other."""
+    hidden: bool = False
+
+    def grid(self) -> dict[int, list[str]]:
+        """The rows that hold text, with the columns that do."""
+        columns = sorted({column for cells in self.rows.values() for column in cells})
+        places = {column: place for place, column in enumerate(columns)}
+        return {
+            number: [cells.get(column, "") for column in columns[: places[max(cells)] + 1]]
+            for number, cells in self.rows.items()
+        }
+
+
+def require_few_cells(count: float, name: object) -> None:
+    if count > CELL_LIMIT:
+        raise DemurError(f"{name} is over the limit of {CELL_LIMIT:,} cells. Split it into smaller files.")
+
+
+def cell_text(cell: object) -> str:
+    """A spreadsheet keeps the answer 1889 as the number 1889.0."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell)
+
+
+def delimited_sheet(text: str, name: object) -> Sheet:
+    """The delimiter is the one that gives the most rows the same number of cells."""
+    csv.field_size_limit(max(len(text), csv.field_size_limit()))
+    text = re.sub(r"\Asep=.\r?\n", "", text)
+
+    def evenness(delimiter: str) -> tuple[int, int]:
+        rows = islice(csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=delimiter), 100)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        return max(((rows, width) for width, rows in widths.items()), default=(0, 0))
+
+    delimiter = max("\t;,|", key=evenness)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=True)
+    try:
+        return _sheet(reader, name)
+    except csv.Error as error:
+        if delimiter == "\t":  # Plain TSV has no quoting.
+            return _sheet((line.split("\t") for line in text.splitlines()), name)
+        raise DemurError(
+            f"{name}, line {reader.line_num}: {first_line(error)}. Check the quotes there, and that the file is whole."
+        ) from error
+
+
+def workbook_sheets(content: bytes, name: object) -> dict[str, Sheet]:
+    sheets: dict[str, Sheet] = {}
+    try:
+        for title, hidden, rows in _xlsx_rows(content) if b"xl/workbook.xml" in content else _other_rows(content):
+            used = sum(len(cells) for sheet in sheets.values() for cells in sheet.rows.values())
+            sheets[title] = _sheet(rows, name, hidden, used)
+    except DemurError:
+        raise
+    except Exception as error:  # Zip, XML and missing-part errors share no other base.
+        raise DemurError(
+            f"{name} is encrypted or damaged ({first_line(error)}). Save it again without a password."
+        ) from error
+    return sheets
+
+
+def _sheet(rows: Iterable[list[str]], name: object, hidden: bool = False, count: float = 0) -> Sheet:
+    kept, columns = {}, set[int]()
+    for number, row in enumerate(rows):
+        if cells := {column: text for column, text in enumerate(row) if text.strip()}:
+            kept[number] = cells
+            columns.update(cells)
+        empty = max(len(row), len(columns) * bool(cells)) - len(cells)
+        require_few_cells(count := count + len(cells) + empty / _EMPTY_CELLS_PER_CELL, name)
+    return Sheet(kept, hidden)
+
+
+def _xlsx_rows(content: bytes) -> Iterator[tuple[str, bool, Iterable[list[str]]]]:
+    from openpyxl import load_workbook
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # About styles and charts that it would not write back.
+        book = load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # Or every row is padded to the farthest cell.
+            yield sheet.title, sheet.sheet_state != "visible", ([_shown(cell) for cell in row] for row in sheet.rows)
+
+
+def _other_rows(content: bytes) -> Iterator[tuple[str, bool, Iterable[list[str]]]]:
+    """For .xls and .ods, whose number formats this library does not give."""
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    for sheet in book.sheets_metadata:
+        rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+        yield sheet.name, sheet.visible != SheetVisibleEnum.Visible, (list(map(cell_text, row)) for row in rows)
+
+
+def _shown(cell: Any) -> str:
+    if (value := cell.value) is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if cell.number_format in ("General", "@"):
+        return f"{value:.15g}" if isinstance(value, float) else str(value)
+    return str(_formatter().format(_LOCAL_FORMATS.get(cell.number_format, cell.number_format), value)).strip()
+
+
+@cache
+def _formatter() -> Any:
+    from ssf import SSF
+
+    return SSF(locale_support=False, errors="ignore")

@@ -1,0 +1,49 @@
+"""From a file's bytes to a document. A new format is a file in `formats/`, and a line in `FORMATS`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from pkgutil import resolve_name
+
+from demur.documents.blocks import Document
+from demur.errors import DemurError
+from demur.files import content_suffix
+
+FORMATS = {
+    "plain": ("", ".txt", ".text", ".rst", ".log"),
+    "markdown": (".md", ".markdown"),
+    "html": (".html", ".htm", ".xhtml"),
+    "pdf.reading": (".pdf",),
+    "word": (".docx",),
+    "slides": (".pptx",),
+    "sheets": (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"),
+    "mail": (".eml",),
+    "image": (".png", ".jpg", ".jpeg", ".tif", ".tiff"),
+}
+"""Each module has a function `read(content, name)`. It is imported, with its library, when a file needs it."""
+
+KINDS = "text, Markdown, HTML, PDF, Word, PowerPoint, Excel, CSV or e-mail"
+
+_BY_SUFFIX = {suffix: module for module, suffixes in FORMATS.items() for suffix in suffixes}
+_SAVE_AS = {".doc": ".docx", ".odt": ".docx", ".rtf": ".docx", ".ppt": ".pptx", ".odp": ".pptx", ".msg": ".eml"}
+
+
+def is_document(name: str) -> bool:
+    return Path(name).suffix.lower() in _BY_SUFFIX
+
+
+def not_a_document(name: str) -> str:
+    remedy = _SAVE_AS.get(content_suffix(Path(name)))
+    return f"{name} is not a {KINDS} file that demur reads." + (f" Save it as {remedy}." if remedy else "")
+
+
+def extract(content: bytes, name: str) -> Document:
+    """The suffix of `name` tells the format. An unknown one is read as plain text."""
+    if (suffix := content_suffix(Path(name))) in _SAVE_AS and b"\0" in content[:1000]:
+        raise DemurError(not_a_document(name))
+    read: Callable[[bytes, str], Document] = resolve_name(
+        f"demur.documents.formats.{_BY_SUFFIX.get(suffix, 'plain')}:read"
+    )
+    document = read(content, name)
+    if not document.blocks:
+        raise DemurError(f"{name} holds no text. Name a file that has some.")
+    return document

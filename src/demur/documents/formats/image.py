@@ -1,0 +1,29 @@
+"""Scans and photographs of text. Each frame of a TIFF is a page."""
+
+import io
+
+from demur.documents import scans
+from demur.documents.blocks import Document
+from demur.documents.formats.pdf.layout import lay_out
+from demur.documents.limits import PIXEL_LIMIT
+from demur.errors import DemurError, first_line, tell
+
+
+def read(content: bytes, name: str) -> Document:
+    if not scans.available():
+        raise DemurError(f"{name} is a picture. {scans.remedy()}")
+    from PIL import Image, ImageOps, ImageSequence
+
+    pages = []
+    try:
+        for frame in ImageSequence.Iterator(Image.open(io.BytesIO(content))):
+            if frame.width * frame.height > PIXEL_LIMIT:
+                raise Image.DecompressionBombError
+            tell(f"Reading {name} by OCR.")
+            picture = ImageOps.exif_transpose(frame).convert("RGBA")
+            pages.append(scans.read_scan(Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture)))
+    except Image.DecompressionBombError as error:
+        raise DemurError(f"{name} is over the limit of {PIXEL_LIMIT:,} pixels. Scale it down.") from error
+    except (OSError, SyntaxError, ValueError) as error:
+        raise DemurError(f"{name} is damaged, or is no picture ({first_line(error)}). Get a fresh copy.") from error
+    return lay_out(pages, {}, title="", notices=[], numbered=len(pages) > 1)

@@ -1,0 +1,77 @@
+"""Markdown, as GitHub shows it."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from html import escape
+
+from lxml.html import defs
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+
+from demur.documents.blocks import Document
+from demur.documents.builder import Builder
+from demur.documents.formats.html import add_html
+from demur.documents.limits import too_deep
+from demur.files import decode
+
+_MOST_LEVELS = 100
+_FRONT_MATTER = re.compile(r"---[ \t]*\r?\n((?:[\w#][^\n]*\n)(?:[^\n]*\n){0,500}?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)")
+_CODE_OR_TAG = re.compile(r"(```.*?```|`[^`\n]+`)|\{%[^{}]{0,500}%\}|\{\{[<%][^{}]{0,500}[>%]\}\}", re.DOTALL)
+"""Site generators' tags, such as `{% endnote %}`. In code, they are text."""
+_FIELD = re.compile(r"[A-Z][\w /&().'-]{0,30}: ")
+_VARIABLE_LINK = re.compile(r"\]\(\{\{[^{}]{0,200}\}\}")
+
+
+def read(content: bytes, name: str) -> Document:
+    text, fields = _without_front_matter(decode(content, name))
+    text = _VARIABLE_LINK.sub("](", _CODE_OR_TAG.sub(lambda found: found[1] or "", text))
+    parser = MarkdownIt("commonmark", {"maxNesting": _MOST_LEVELS}).enable(["table", "strikethrough"])
+    parser.use(deflist_plugin).use(footnote_plugin, inline=False, always_match_refs=False)
+    parser.add_render_rule("html_inline", _tag_or_placeholder)
+    parser.add_render_rule("softbreak", _line_break)
+    parser.add_render_rule("footnote_anchor", lambda *_: "")
+    parser.add_render_rule("s_open", lambda *_: "<del>")
+    parser.add_render_rule("s_close", lambda *_: "</del>")
+    found: dict[str, object] = {}
+    tokens = parser.parse(text, found)
+    if any(token.level >= _MOST_LEVELS - 1 for token in tokens):  # The parser leaves out what lies deeper.
+        raise too_deep(name)
+    builder = Builder()
+    builder.heading(fields.pop("title", ""), 0)
+    for key in ("subtitle", "description", "summary", "intro"):
+        builder.block("paragraph", fields.get(key, ""))
+    for key in ("author", "date"):
+        builder.block("paragraph", f"{key.title()}: {fields[key]}" if key in fields else "")
+    add_html(builder, f"<body>{parser.renderer.render(tokens, parser.options, found)}", name)
+    return builder.document()
+
+
+def _line_break(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
+    """Lines of "Field: value" are meant to stay apart."""
+    lines = ("".join(token.content for token in tokens[first : first + 6]) for first in (0, index + 1))
+    return "<br>" if all(map(_FIELD.match, lines)) else "\n"
+
+
+def _tag_or_placeholder(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
+    """Writers mean `<host>` as text, though a browser would drop it."""
+    markup = tokens[index].content
+    name = re.fullmatch(r"<([\w-]+)>", markup)
+    return (
+        escape(markup) if name and name[1].lower() not in defs.tags | {"kbd", "mark", "details", "summary"} else markup
+    )
+
+
+def _without_front_matter(text: str) -> tuple[str, dict[str, str]]:
+    """The text, and its front matter's plain fields. What is no table of fields stays in the text."""
+    if found := _FRONT_MATTER.match(text):
+        import yaml
+
+        with suppress(yaml.YAMLError, RecursionError):
+            if isinstance(fields := yaml.load(found[1], yaml.BaseLoader), dict):
+                return text[found.end() :], {
+                    key.lower(): value for key, value in fields.items() if isinstance(value, str)
+                }
+    return text, {}

@@ -1,0 +1,110 @@
+"""From PDFium's characters to fragments."""
+
+import ctypes
+import math
+import re
+from typing import Any
+
+import pypdfium2.raw as pdfium
+
+from demur.documents.formats.pdf.fragments import Fragment, Page
+
+# PDFium puts a mark in place of a hyphen at a line's end, and leaves the line break out.
+_LINE = re.compile(r"[^\s\ufffe\x02](?:[^\r\n\ufffe\x02]*[^\s\ufffe\x02])?( ?[\ufffe\x02])?")
+_WORD = re.compile(r"\S+")
+_BOLD = re.compile(rb"(?i)bold|black|heavy|demi|medi\b|bx\d")
+_MONOSPACED = re.compile(rb"(?i)mono|courier|consol|monl|tt\d|typewriter")
+_LIGATURES = str.maketrans({"\ufb00": "ff", "\ufb01": "fi", "\ufb02": "fl", "\ufb03": "ffi", "\ufb04": "ffl"})
+_GAP = 0.95
+"""In type sizes. Words further apart than this may be in different cells or columns."""
+_WIDEST_CHARACTERS = 0.52
+"""In type sizes, on average. A line that is looser than this is searched for gaps."""
+
+
+def read_page(page: Any) -> Page:
+    """`page`: pypdfium2's. Measuring every word would be the slowest step, so only suspect lines get it."""
+    text_page = page.get_textpage()
+    characters = _Characters(text_page.raw, page.get_bbox())
+    fragments = [part for line in _LINE.finditer(characters.text) for part in characters.fragments(*line.span())]
+    text_page.close()
+    return Page(fragments, characters.height)
+
+
+class _Characters:
+    def __init__(self, handle: Any, box: tuple[float, float, float, float]) -> None:
+        self._handle, self._box = handle, box
+        self._rect, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
+        self._x, self._y, self._font = ctypes.c_double(), ctypes.c_double(), ctypes.create_string_buffer(128)
+        self._faces: dict[bytes, tuple[bool, bool]] = {}
+        self.text = self._read_text()
+        self._turns = self._quarter_turns()
+        self.height = box[2] - box[0] if self._turns % 2 else box[3] - box[1]
+
+    def _read_text(self) -> str:
+        """One character for each of PDFium's, so that their indices agree."""
+        count = max(0, pdfium.FPDFText_CountChars(self._handle))
+        buffer = (ctypes.c_ushort * (2 * count + 1))()
+        written = pdfium.FPDFText_GetText(self._handle, 0, count, buffer) - 1
+        text = bytes(buffer)[: 2 * max(0, written)].decode("utf-16-le", "surrogatepass")
+        if len(text) == count:
+            return text
+        return "".join(chr(min(pdfium.FPDFText_GetUnicode(self._handle, at), 0x10FFFF) or 32) for at in range(count))
+
+    def _quarter_turns(self) -> int:
+        """Of most of the text. A page that is shown sideways may have its text drawn sideways."""
+        turns = []
+        for word in filter(None, (_WORD.search(self.text, len(self.text) * part // 3) for part in range(3))):
+            pdfium.FPDFText_GetMatrix(self._handle, word.start(), self._matrix)
+            turns.append(round(math.atan2(self._matrix.b, self._matrix.a) / (math.pi / 2)) % 4)
+        return max(turns, key=turns.count, default=0)
+
+    def fragments(self, start: int, end: int) -> list[Fragment]:
+        line = self._fragment(start, end)
+        loose = line.right - line.left > _WIDEST_CHARACTERS * line.size * (end - start)
+        if not loose and pdfium.FPDFText_CountRects(self._handle, start, end - start) == 1:
+            return [line]
+        cuts, gap = [], _GAP * line.size * (2 if line.monospaced else 1)
+        for space in re.finditer(" +", self.text[start:end]):
+            before, after = start + space.start(), start + space.end()
+            if self._extent(after)[0] - self._extent(before - 1)[1] > gap:
+                cuts += [before, after]
+        edges = [start, *cuts, end]
+        return [self._fragment(*span) for span in zip(edges[::2], edges[1::2], strict=True)] if cuts else [line]
+
+    def _fragment(self, start: int, end: int) -> Fragment:
+        text = self.text[start:end]
+        middle = start + len(text) // 2
+        while self.text[middle].isspace():
+            middle += 1
+        handle, matrix = self._handle, self._matrix
+        pdfium.FPDFText_GetMatrix(handle, middle, matrix)
+        size = abs(pdfium.FPDFText_GetFontSize(handle, middle)) * math.hypot(matrix.c, matrix.d)
+        pdfium.FPDFText_GetCharOrigin(handle, middle, self._x, self._y)
+        x, y, (left, bottom, right, top) = self._x.value, self._y.value, self._box
+        baseline = (top - y, x - left, y - bottom, right - x)[self._turns]
+        edges = (*self._extent(start), *self._extent(end - 1))
+        bold, monospaced = self._face(middle)
+        if bold or monospaced:
+            first, last = self._face(start), self._face(end - 1)
+            bold, monospaced = bold and first[0] and last[0], monospaced and first[1] and last[1]
+        if not text.isascii():
+            text = text.translate(_LIGATURES).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        if text[-1] in "\ufffe\x02":
+            text = text[:-1] + "-"
+        return Fragment(text, min(edges), max(edges), baseline, round(size, 1) or 1.0, bold, monospaced)
+
+    def _extent(self, index: int) -> tuple[float, float]:
+        """Along the line."""
+        rect = self._rect
+        pdfium.FPDFText_GetLooseCharBox(self._handle, index, rect)
+        low, high = (rect.bottom, rect.top) if self._turns % 2 else (rect.left, rect.right)
+        return (low, high) if self._turns < 2 else (-high, -low)
+
+    def _face(self, index: int) -> tuple[bool, bool]:
+        """Whether it is bold, and whether it is monospaced."""
+        self._font.value = b""
+        pdfium.FPDFText_GetFontInfo(self._handle, index, self._font, len(self._font), None)
+        if (name := self._font.value) not in self._faces:
+            family = name.rpartition(b"+")[2]
+            self._faces[name] = bool(_BOLD.search(family)), bool(_MONOSPACED.search(family))
+        return self._faces[name]

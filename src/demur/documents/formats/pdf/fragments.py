@@ -1,0 +1,52 @@
+"""A fragment: words that stand together on one line. Pages of text and scans are both laid out from fragments."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class Fragment:
+    text: str
+    left: float
+    right: float
+    baseline: float
+    """From the top of the page."""
+    size: float
+    bold: bool = False
+    monospaced: bool = False
+
+
+@dataclass(slots=True)
+class Page:
+    fragments: list[Fragment]
+    height: float
+    scanned: bool = False
+    """Whether it is a picture whose text has not been read."""
+
+
+Line = list[Fragment]
+"""The fragments at one height, from left to right."""
+
+
+def lines_of(fragments: Iterable[Fragment]) -> list[Line]:
+    """From the top down."""
+    lines: list[Line] = []
+    for fragment in sorted(fragments, key=lambda one: one.baseline):
+        if lines and fragment.baseline - lines[-1][0].baseline < 0.45 * max(fragment.size, lines[-1][0].size):
+            lines[-1].append(fragment)
+        else:
+            lines.append([fragment])
+    for line in lines:
+        if len(line) > 1:
+            line.sort(key=lambda one: one.left)
+    return lines
+
+
+def joined(line: Line) -> Fragment:
+    """It takes the type of its longest part."""
+    if len(line) == 1:
+        return line[0]
+    main = max(line, key=lambda one: len(one.text))
+    text = " ".join(one.text for one in line)
+    right = max(one.right for one in line)
+    return Fragment(text, line[0].left, right, main.baseline, main.size, main.bold, main.monospaced)

@@ -1,0 +1,146 @@
+"""From pages of fragments to a document."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from demur.documents.blocks import Document, Kind
+from demur.documents.builder import Builder, Columns, Table
+from demur.documents.formats.pdf.columns import regions
+from demur.documents.formats.pdf.fragments import Page
+from demur.documents.formats.pdf.hyphens import Joiner
+from demur.documents.formats.pdf.margins import take_margins
+from demur.documents.formats.pdf.paragraphs import Paragraph, is_contents_entry, parts_of_region
+from demur.documents.formats.pdf.tables import Grid
+from demur.documents.wording import BULLETS, ITEM_MARK, SECTION_NUMBER, ends_sentence, looks_like_heading
+
+Bookmarks = Mapping[tuple[int, str], int]
+"""The depth of each entry of a PDF's outline, by its page's index and `bookmark_key`."""
+
+_BULLET = re.compile(rf"[{BULLETS}]\s+")
+_PAGE_AT_END = re.compile(r"\s\d{1,4}$")
+_CHAPTER = re.compile(r"^Chapter \d+$")
+"""Alone on its line, above the chapter's real heading."""
+_LARGER = 1.12
+_FONT_LEVELS = 1000
+"""Levels from the font count down from here as it grows, so they all lie under the outline's."""
+
+
+def bookmark_key(title: str) -> str:
+    """An outline often leaves the section's number out."""
+    number = SECTION_NUMBER.match(title)
+    return "".join(filter(str.isalnum, title[number.end() if number else 0 :].lower()))
+
+
+def lay_out(
+    pages: Sequence[Page], bookmarks: Bookmarks, *, title: str, notices: Sequence[str], numbered: bool = True
+) -> Document:
+    sizes: Counter[float] = Counter()
+    for page in pages:
+        for one in page.fragments:
+            sizes[one.size] += len(one.text)
+    body_size = sizes.most_common(1)[0][0] if sizes else 1
+    margins = take_margins(pages, body_size)
+    writer = _Writer(Builder(numbered), pages, bookmarks, body_size)
+    for index, (page, margin) in enumerate(zip(pages, margins, strict=True)):
+        if numbered:
+            writer.builder.new_page()
+        if not page.fragments and not any(other.fragments for other in pages):
+            writer.builder.block("paragraph", "\n".join(margin.top + margin.bottom))
+            continue
+        for text in margin.top:
+            writer.builder.unread(text)
+        writer.add_page(index)
+        for text in margin.bottom:
+            writer.builder.unread(text)
+    # A header on most pages says what the document is about, and may be the only place that does.
+    headers = Counter(text for margin in margins for text in margin.top if any(map(str.isalpha, text)))
+    running = [text for text, count in headers.most_common(1) if 2 * count > len(pages)]
+    return writer.builder.document(title or "".join(running), notices)
+
+
+class _Writer:
+    def __init__(self, builder: Builder, pages: Sequence[Page], bookmarks: Bookmarks, body_size: float) -> None:
+        self.builder, self._pages, self._bookmarks, self._body_size = builder, pages, bookmarks, body_size
+        self._joiner = Joiner(" ".join(one.text for one in page.fragments) for page in pages)
+        self._previous: Paragraph | Grid | None = None
+        self._columns: Columns = []
+        self._header: list[str] = []
+
+    def add_page(self, index: int) -> None:
+        fragments = self._pages[index].fragments
+        cover_size = max((one.size for one in fragments), default=0) if not self.builder.outline.blocks else None
+        parts: list[Paragraph | Grid] = []
+        for region in regions(fragments):
+            first, *others = parts_of_region(region, len(self._pages))
+            if parts and isinstance(last := parts[-1], Paragraph) and self._goes_on(last, first):
+                assert isinstance(first, Paragraph)
+                parts[-1] = Paragraph(last.lines + first.lines, last.margin, first.reaches_edge)
+            else:
+                parts.append(first)
+            parts += others
+        ends = [part.lines[-1].text for part in parts if isinstance(part, Paragraph)]
+        is_contents = 3 * sum(is_contents_entry(text, len(self._pages)) for text in ends) > len(parts)
+        for number, part in enumerate(parts):
+            label = _PAGE_AT_END if is_contents else _CHAPTER
+            if isinstance(part, Paragraph) and label.search(part.lines[-1].text) and (is_contents or not number):
+                self.builder.unread(" ".join(line.text for line in part.lines))
+            elif isinstance(part, Grid):
+                self._add_table(part, opens_page=not number)
+            elif self._add_heading(part, index, is_title=part.first.size == cover_size):
+                cover_size = None if part.first.size == cover_size else cover_size
+            else:
+                self._add_paragraph(part, continues=not number and self._goes_on(self._previous, part))
+            if isinstance(part, Grid) or not self._is_note(part):
+                self._previous = part
+
+    def _goes_on(self, last: Paragraph | Grid | None, first: Paragraph | Grid) -> bool:
+        """Whether a sentence runs from the end of one column or page into the next."""
+        if not isinstance(last, Paragraph) or not isinstance(first, Paragraph):
+            return False
+        end, start = last.lines[-1], first.first
+        alike = abs(end.size - start.size) < 0.5 and end.bold == start.bold
+        begins_anew = ITEM_MARK.match(start.text) or not (last.reaches_edge or start.text[0].islower())
+        return alike and not ends_sentence(end.text) and not begins_anew
+
+    def _is_note(self, part: Paragraph) -> bool:
+        return part.first.size < 0.88 * self._body_size and not part.first.monospaced
+
+    def _add_heading(self, part: Paragraph, page: int, is_title: bool) -> bool:
+        first = part.first
+        if len(part.lines) > 3 or is_contents_entry(part.lines[-1].text, len(self._pages)):
+            return False
+        text = self._joiner.join(line.text for line in part.lines)
+        larger, number = first.size >= _LARGER * self._body_size, SECTION_NUMBER.match(text)
+        bold = all(line.bold for line in part.lines)
+        level: float | None = self._bookmarks.get((page, bookmark_key(text))) if self._bookmarks else None
+        if level is None and looks_like_heading(text, marked=larger or bool(bold and number)):
+            stands_out = larger or bold or (number and "." in number[1] and not ends_sentence(text))
+            depth = number[1].count(".") if number else 9
+            level = _FONT_LEVELS - round(first.size) + depth / 10 if stands_out else None
+        if level is not None:
+            self.builder.heading(text, -1 if is_title and (larger or bold) else level)
+        return level is not None
+
+    def _add_paragraph(self, part: Paragraph, continues: bool) -> None:
+        texts = [line.text for line in part.lines]
+        indent = round((min(line.left for line in part.lines) - part.margin) / self._body_size / 2)
+        if is_contents_entry(texts[-1], len(self._pages)):
+            self.builder.unread(" ".join(texts))
+        elif all(line.monospaced for line in part.lines) and not (continues or ends_sentence(texts[-1])):
+            self.builder.block("code", "\n".join(texts), 1 + indent if len(texts) > 1 else indent)
+        else:
+            text = self._joiner.join(texts)
+            kind: Kind = "note" if self._is_note(part) else "item" if ITEM_MARK.match(text) else "paragraph"
+            bullet = _BULLET.match(text)
+            self.builder.block(kind, text[bullet.end() :] if bullet else text, indent + (kind == "item"), continues)
+
+    def _add_table(self, grid: Grid, opens_page: bool) -> None:
+        rows = [[self._joiner.join(line.text for line in cell) for cell in row] for row in grid.rows]
+        above = self._previous
+        goes_on = opens_page and isinstance(above, Grid) and len(above.rows[0]) == len(rows[0]) and self._columns
+        repeats_header = grid.has_bold_header or (bool(goes_on) and rows[0] == self._header)
+        if goes_on and not repeats_header:
+            self.builder.table(Table(rows, 0), 1, self._columns)
+        else:
+            self._columns, self._header = self.builder.table(Table(rows, 1 if repeats_header else None), 1), rows[0]

@@ -1,0 +1,136 @@
+"""Plain text and logs. The text stays as it is, and its structure is read from how it is laid out."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from demur.documents.blocks import Cell, Document, Kind, Outline
+from demur.documents.wording import ITEM_MARK, SECTION_NUMBER, ends_sentence, looks_like_heading
+from demur.errors import DemurError
+from demur.files import decode
+from demur.text.words import STOP_WORDS
+
+_TERMINAL_CODE = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B])")
+_LINE = re.compile(r"(?:^|(?<=[\r\n\f]))[^\S\r\n\f]*(\S(?:[^\r\n\f]*\S)?)")
+_BREAK = re.compile(r"\r\n|[\r\n\f]")
+_RULE = re.compile(r"([=\-~^*#_+])\1{2,}")
+_TABLE_RULE = re.compile(r"[-=+|: ]+")
+_HASHES = re.compile(r"(#{1,6}) +(?=\S)")
+_OWN_LINE = re.compile(r"[A-Z][\w /&().'-]{0,30}:\s+\S|\[?\d{2,4}[-/:]\d\d[-/:]\d\d|\[?[A-Z]{4,8}\b[\]:]")
+"""A field of a form, or an entry of a log."""
+_FIELD = re.compile(r"[^|\t]*[^|\s]")
+_NARROWEST_WRAP = 55
+
+
+class _Line(NamedTuple):
+    text: str
+    start: int
+    end: int
+    indent: int
+
+
+def read(content: bytes, name: str) -> Document:
+    if content.startswith(rb"{\rtf"):
+        raise DemurError(f"{name} is in Rich Text Format. Save it as text, PDF or Word (.docx).")
+    return document_of(decode(_TERMINAL_CODE.sub(b"", content), name))
+
+
+def document_of(text: str) -> Document:
+    outline, underlines = Outline(), list[str]()
+    paragraphs = list(_paragraphs(text))
+    for number, lines in enumerate(paragraphs):
+        alone = len(lines) == 1 and number + 1 < len(paragraphs)
+        if len(lines) > 2 and _RULE.fullmatch(lines[0].text) and lines[2].text == lines[0].text:
+            lines = lines[1:]
+        first = lines[0]
+        if len(lines) == 1 and _RULE.fullmatch(first.text) and len(paragraphs) > 1:
+            continue
+        if len(lines) > 1 and _RULE.fullmatch(lines[1].text) and looks_like_heading(first.text, marked=True):
+            underlines += [lines[1].text[0]] * (lines[1].text[0] not in underlines)
+            outline.heading(0, (first.start, first.end), 1 + underlines.index(lines[1].text[0]))
+            lines = lines[2:]
+        elif alone and (hashes := _HASHES.match(first.text)) and looks_like_heading(first.text, marked=True):
+            outline.heading(0, (first.start + hashes.end(), first.end), len(hashes[1]))
+            continue
+        elif alone and (level := _level(first, paragraphs[number + 1], number)) is not None:
+            outline.heading(0, (first.start, first.end), level)
+            continue
+        if not _add_table(outline, lines):
+            above = paragraphs[number - 1][-1].text if number else "."
+            _add_prose(outline, lines, continues=first.text[0].islower() and _breaks_off(above))
+    return Document(pages=[text], blocks=outline.blocks)
+
+
+def _paragraphs(text: str) -> Iterator[list[_Line]]:
+    lines: list[_Line] = []
+    for found in _LINE.finditer(text):
+        if lines and len(_BREAK.findall(text, lines[-1].end, found.start())) > 1:
+            yield lines
+            lines = []
+        lines.append(_Line(found[1], found.start(1), found.end(1), found.start(1) - found.start()))
+    if lines:
+        yield lines
+
+
+def _level(line: _Line, following: list[_Line], number: int) -> float | None:
+    """Of a line that stands alone, if it is a heading."""
+    if not looks_like_heading(line.text):
+        return None
+    if section := SECTION_NUMBER.match(line.text):
+        is_list = len(following) == 1 and ITEM_MARK.match(following[0].text) and "." not in section[1]
+        return None if is_list and not following[0].text.startswith(f"{section[1]}.") else 10 + section[1].count(".")
+    if not number:
+        return 0
+    before_prose = len(following) > 1 or ends_sentence(following[0].text)
+    return 10 if before_prose and line.indent <= following[0].indent and not ITEM_MARK.match(line.text) else None
+
+
+def _add_table(outline: Outline, lines: list[_Line]) -> bool:
+    """Lines that each have as many bars or tabs between their cells."""
+    if len(lines) < 2 or not ("|" in lines[0].text or "\t" in lines[0].text or lines[0].text.startswith("+-")):
+        return False
+    rows = [line for line in lines if not _TABLE_RULE.fullmatch(line.text)]
+    counts = {line.text.count("|") + line.text.count("\t") for line in rows}
+    if len(rows) < 2 or len(counts) > 1 or not all(_FIELD.search(line.text) for line in rows):
+        return False
+    names: dict[int, tuple[tuple[int, int, int], ...]] = {}
+    for line in rows:
+        places = {
+            len(re.findall(r"[|\t]", line.text[: found.start()])): (
+                line.start + found.end() - len(found[0].lstrip()),
+                line.start + found.end(),
+            )
+            for found in _FIELD.finditer(line.text)
+        }
+        is_header = line is rows[0] and (len(places) > 2 or len(rows) < len(lines))
+        cells = [Cell(*place, names.get(column, ())) for column, place in places.items()]
+        if is_header:
+            names = {column: ((len(outline.blocks), *place),) for column, place in places.items()}
+        outline.add("row", 0, (line.start, line.end), 1, cells=cells, names_columns=is_header)
+    return True
+
+
+def _add_prose(outline: Outline, lines: list[_Line], continues: bool) -> None:
+    """Wrapped lines are one block. A list's items, a form's fields and a log's entries are one each."""
+    width = max([_NARROWEST_WRAP, *(line.indent + len(line.text) for line in lines)])
+    starts = [0, *(at for at, pair in enumerate(pairwise(lines), 1) if _begins_block(*pair, width)), len(lines)]
+    for first, after in pairwise(starts if lines else ()):
+        line = lines[first]
+        kind: Kind = "item" if ITEM_MARK.match(line.text) else "paragraph"
+        depth = 1 + line.indent if kind == "item" else 0
+        outline.add(kind, 0, (line.start, lines[after - 1].end), depth, continues=continues and not first)
+
+
+def _begins_block(previous: _Line, line: _Line, width: int) -> bool:
+    next_word = len(line.text.split(maxsplit=1)[0])
+    left_room = previous.indent + len(previous.text) + next_word < 0.7 * min(width, 100)
+    if ITEM_MARK.match(line.text):
+        return left_room or ends_sentence(previous.text) or bool(ITEM_MARK.match(previous.text))
+    if _OWN_LINE.match(line.text) and (left_room or _OWN_LINE.match(previous.text)):
+        return True
+    return left_room and not line.text[0].islower() and not _breaks_off(previous.text)
+
+
+def _breaks_off(text: str) -> bool:
+    return text.endswith(",") or text.rsplit(maxsplit=1)[-1] in STOP_WORDS

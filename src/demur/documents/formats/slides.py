@@ -1,0 +1,77 @@
+"""PowerPoint (.pptx). A slide is a page, and its title a heading."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+from pptx import Presentation
+from pptx.enum.shapes import PP_PLACEHOLDER
+from pptx.shapes.group import GroupShape
+
+from demur.data.sheets import require_few_cells
+from demur.documents.blocks import Document
+from demur.documents.builder import Builder, Table
+from demur.documents.limits import UNPACKED_LIMIT
+from demur.errors import DemurError, first_line, some_of
+from demur.files import require_small_unpacked
+
+_MARGINS = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)
+_LISTS = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
+
+
+def read(content: bytes, name: str) -> Document:
+    require_small_unpacked(content, name, UNPACKED_LIMIT)
+    builder, hidden = Builder(numbered=True), []
+    try:
+        slides = list(Presentation(io.BytesIO(content)).slides)
+        require_few_cells(sum(int(slide.element.xpath("count(.//a:tc)")) for slide in slides), name)
+        for number, slide in enumerate(slides, 1):
+            builder.new_page()
+            if slide.element.get("show") in ("0", "false"):
+                hidden.append(number)
+            else:
+                _add_slide(builder, slide, opening=number == 1)
+    except DemurError:
+        raise
+    except Exception as error:  # Zip, XML and missing-part errors share no other base.
+        raise DemurError(
+            f"{name} is encrypted or damaged ({first_line(error)}). Save it again as .pptx, without a password."
+        ) from error
+    notices = [f"{name} has hidden slides, which are not read: {some_of(hidden)}."] if hidden else []
+    return builder.document(notices=notices)
+
+
+def _add_slide(builder: Builder, slide: Any, opening: bool) -> None:
+    title = slide.shapes.title
+    if title is not None and title.has_text_frame and title.text.strip():
+        is_cover = opening and title.placeholder_format.type == PP_PLACEHOLDER.CENTER_TITLE
+        builder.heading(title.text, 0 if is_cover else 1)
+    else:
+        builder.outline.close_sections(1)
+    for shape in _in_reading_order(slide.shapes):
+        role = shape.placeholder_format.type if shape.is_placeholder else None
+        if getattr(shape, "has_table", False):
+            builder.table(_table(shape.table), 1)
+        elif shape.has_text_frame and role in _MARGINS:
+            builder.unread(shape.text_frame.text)
+        elif shape.has_text_frame and shape != title:
+            for paragraph in shape.text_frame.paragraphs:
+                is_item = role in _LISTS or paragraph.level > 0
+                builder.block("item" if is_item else "paragraph", paragraph.text, paragraph.level + is_item)
+    if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
+        builder.block("note", notes.text)
+
+
+def _in_reading_order(shapes: Any) -> Iterator[Any]:
+    for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
+        yield from _in_reading_order(shape.shapes) if isinstance(shape, GroupShape) else [shape]
+
+
+def _table(source: Any) -> Table:
+    cells = [list(row.cells) for row in source.rows]
+    rows = [[cell.text for cell in row] for row in cells]
+    for top, row in enumerate(cells):
+        for left, cell in enumerate(row):
+            for covered in rows[top : top + cell.span_height] if cell.is_merge_origin else ():
+                covered[left : left + cell.span_width] = [cell.text] * len(covered[left : left + cell.span_width])
+    return Table(rows, 1 if source.first_row and len(rows[0]) > 2 else None)

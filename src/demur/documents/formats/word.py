@@ -1,0 +1,172 @@
+"""Word (.docx), as it reads with every tracked change accepted."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import docx
+from lxml import etree
+
+from demur.data.sheets import require_few_cells
+from demur.documents.blocks import Document, Kind
+from demur.documents.builder import Builder, Table, folded
+from demur.documents.formats.word_styles import Element, Numbering, Styles, W, is_on, value_of
+from demur.documents.limits import UNPACKED_LIMIT
+from demur.documents.wording import looks_like_heading, raised
+from demur.errors import DemurError, first_line
+from demur.files import require_small_unpacked
+
+_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+_MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"
+_GONE = (f"{W}del", f"{W}moveFrom", f"{W}rt", _FALLBACK)
+_CHARACTERS = {f"{W}noBreakHyphen": "-", f"{W}tab": " ", f"{W}ptab": " ", f"{W}br": "\n", f"{W}cr": "\n"}
+_NOTE_KINDS = ("footnote", "endnote")
+_BOLD_HEADING_LEVEL = 10
+_LONGEST_CELL = 2000
+
+
+def read(content: bytes, name: str) -> Document:
+    require_small_unpacked(content, name, UNPACKED_LIMIT)
+    try:
+        document = docx.Document(io.BytesIO(content))
+        parts: dict[str, list[Element]] = {}
+        for link in document.part.rels.values():
+            kind = link.reltype.rpartition("/")[2]
+            if kind in ("styles", "numbering", "header", "footer", "footnotes", "endnotes") and not link.is_external:
+                root = etree.fromstring(link.target_part.blob, etree.XMLParser(resolve_entities=False))
+                parts.setdefault(kind, []).append(root)
+        return _Reading(parts, name).document(document.element.body)
+    except DemurError:
+        raise
+    except Exception as error:  # Zip, XML and missing-part errors share no other base.
+        raise DemurError(
+            f"{name} is encrypted or damaged ({first_line(error)}). Save it again as .docx, without a password."
+        ) from error
+
+
+def _outermost(parent: Element, *tags: str) -> Iterator[Element]:
+    """Looks through content controls and other wrappers, but not into what is deleted."""
+    for child in parent:
+        if child.tag in tags:
+            yield child
+        elif child.tag not in _GONE:
+            yield from _outermost(child, *tags)
+
+
+class _Reading:
+    def __init__(self, parts: dict[str, list[Any]], name: str) -> None:
+        self._builder, self._parts, self._name = Builder(), parts, name
+        self._styles = Styles(parts.get("styles", []))
+        self._numbering = Numbering(parts.get("numbering", []))
+        self._notes = {
+            (f"{W}{kind}Reference", note.get(f"{W}id")): note
+            for kind in _NOTE_KINDS
+            for root in parts.get(f"{kind}s", [])
+            for note in root
+        }
+        self._cited: list[Element] = []
+        self._notes_written = self._cells = 0
+
+    def document(self, body: Element) -> Document:
+        self._add_blocks(body)
+        self._builder.outline.close_sections()
+        margins = [
+            folded(self._text(paragraph))
+            for root in (*self._parts.get("header", []), *self._parts.get("footer", []))
+            for paragraph in root.iter(f"{W}p")
+        ]
+        for text in dict.fromkeys(margins):
+            if not re.fullmatch(r"(?i)(page|of|[\W\d])*", text):
+                self._builder.block("note", text)
+        return self._builder.document()
+
+    def _add_blocks(self, parent: Element) -> None:
+        for element in _outermost(parent, f"{W}p", f"{W}tbl"):
+            if element.tag == f"{W}tbl":
+                self._add_table(element)
+            else:
+                self._add_paragraph(element)
+                for box in _outermost(element, f"{W}txbxContent"):
+                    self._add_blocks(box)
+            while self._cited:
+                self._notes_written += 1
+                self._builder.block("note", f"[{self._notes_written}] {folded(self._all_text(self._cited[0]))}")
+                self._cited.pop(0)
+
+    def _add_paragraph(self, paragraph: Element) -> None:
+        properties = self._styles.of_paragraph(paragraph)
+        if not (text := self._text(paragraph)).strip():
+            return
+        style, (mark, depth) = self._styles.name_of(paragraph), self._numbering.next_mark(properties)
+        outline = int(value_of(properties, "outlineLvl") or 9)
+        if heading := re.fullmatch(r"heading (\d)|title", style):
+            outline = int(heading[1] or 0) - 1
+        if style.startswith("toc "):
+            self._builder.unread(text)
+        elif outline < 9 and looks_like_heading(text, marked=True):
+            self._builder.heading(mark + text, outline + 1)
+        elif (mark or not depth) and looks_like_heading(text.strip()) and self._is_bold(paragraph):
+            self._builder.heading(mark + text, _BOLD_HEADING_LEVEL + depth if self._builder.outline.blocks else 0)
+        elif "code" in style or "preformatted" in style:
+            self._builder.block("code", text, 1)
+        else:
+            kind: Kind = "item" if depth or style.startswith("list") else "paragraph"
+            self._builder.block(kind, mark + text, depth or int(kind == "item"))
+
+    def _add_table(self, element: Element) -> None:
+        rows = [row for row in _outermost(element, f"{W}tr") if row.find(f"{W}trPr/{W}del") is None]
+        cells = [list(_outermost(row, f"{W}tc")) for row in rows]
+        require_few_cells(self._cells + sum(map(len, cells)), self._name)
+        every = [cell for row in cells for cell in row]
+        if all(len(row) < 2 for row in cells) or any(
+            cell.find(f"{W}tbl") is not None or sum(len(run.text or "") for run in cell.iter(f"{W}t")) > _LONGEST_CELL
+            for cell in every
+        ):
+            for cell in every:  # It lays out the page, and holds no data.
+                self._add_blocks(cell)
+            return
+        table = Table()
+        for row, own in zip(rows, cells, strict=True):
+            texts = [""] * min(50, int(value_of(row.findall(f"{W}trPr"), "gridBefore") or 0))
+            for cell in own:
+                properties, above = cell.findall(f"{W}tcPr"), table.rows[-1][len(texts) :] if table.rows else []
+                merged_down = above and value_of(properties, "vMerge") in ("", "continue")
+                text = above[0] if merged_down else self._all_text(cell)
+                texts += [text] * min(50, int(value_of(properties, "gridSpan") or 1))
+            table.rows.append(texts)
+            self._cells += len(texts)
+        marked = [is_on(row.findall(f"{W}trPr"), "tblHeader") for row in rows]
+        bold = [all(self._is_bold(p) for cell in row for p in cell.iter(f"{W}p")) for row in cells[:2]]
+        if marked[0] or bold == [True, False]:
+            table.header_rows = max(1, [*marked, False].index(False))
+        self._builder.table(table, 1)
+
+    def _all_text(self, parent: Element) -> str:
+        return " ".join(
+            self._numbering.next_mark(self._styles.of_paragraph(paragraph))[0] + self._text(paragraph)
+            for paragraph in _outermost(parent, f"{W}p")
+        )
+
+    def _runs(self, paragraph: Element) -> Iterator[tuple[Element, list[Element]]]:
+        """Those that are shown, each with its properties."""
+        for run in _outermost(paragraph, f"{W}r", _MATH_TEXT):
+            if not is_on(properties := self._styles.of_run(run, paragraph), "vanish"):
+                yield run, properties
+
+    def _is_bold(self, paragraph: Element) -> bool:
+        return all(is_on(found, "b") for run, found in self._runs(paragraph) if run.findtext(f"{W}t", "").strip())
+
+    def _text(self, paragraph: Element) -> str:
+        parts = []
+        for run, properties in self._runs(paragraph):
+            for child in [run] if run.tag == _MATH_TEXT else run:
+                if child.tag in (f"{W}t", _MATH_TEXT):
+                    text = child.text or ""
+                    parts.append(raised(text) if value_of(properties, "vertAlign") == "superscript" else text)
+                elif (note := self._notes.pop((child.tag, child.get(f"{W}id")), None)) is not None:
+                    self._cited.append(note)
+                    parts.append(f" [{self._notes_written + len(self._cited)}]")
+                else:
+                    parts.append(_CHARACTERS.get(child.tag, ""))
+        return "".join(parts)

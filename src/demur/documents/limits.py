@@ -1,0 +1,14 @@
+"""How large a document may be. Past a limit, it is refused before the work is done."""
+
+from demur.errors import DemurError
+from demur.files import MEGABYTE
+
+FILE_LIMIT = 100 * MEGABYTE
+UNPACKED_LIMIT = 200 * MEGABYTE
+NESTING_LIMIT = 1000
+"""Levels of tags, one inside the other."""
+PIXEL_LIMIT = 100_000_000
+
+
+def too_deep(name: str) -> DemurError:
+    return DemurError(f"{name} is nested too deeply. Close its tags or lists, or save it as text or PDF.")

@@ -1,0 +1,34 @@
+"""What a line's own words say about its role, for formats that do not mark it."""
+
+import re
+
+BULLETS = "\u2022\u25e6\u25aa\u25a0\u25cf\u25cb\u2023\u2043\u2219\u00b7\uf0b7\uf0a7\u2013*+-"
+ITEM_MARK = re.compile(rf"(?:[{BULLETS}]|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{2,5}})\)|\d{{1,3}}\.|[a-z]\.)\s+(?=\S)")
+SECTION_NUMBER = re.compile(r"(?i:(?:chapter|section|article|appendix)\s+)?(\d{1,3}(?:\.\d{1,3})*)[.:]?\s+(?=[^\d\s])")
+
+_LONGEST_HEADING, _LONGEST_MARKED_HEADING = 70, 200
+_SENTENCE_END = re.compile(r"[.!?:;\u3002][\"')\]\u201d\u2019]*$")
+_SUPERSCRIPTS = str.maketrans(
+    "0123456789+-\u2212", "\u2070\u00b9\u00b2\u00b3\u2074\u2075\u2076\u2077\u2078\u2079\u207a\u207b\u207b"
+)
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text[-8:]))
+
+
+def looks_like_heading(text: str, marked: bool = False) -> bool:
+    """`marked`: whether an underline or a larger type says so too."""
+    if not any(map(str.isalpha, text[:_LONGEST_MARKED_HEADING])):
+        return False
+    if marked:
+        return len(text) <= _LONGEST_MARKED_HEADING
+    begins_well = text[0].isupper() or bool(SECTION_NUMBER.match(text))
+    return len(text) <= _LONGEST_HEADING and begins_well and text[-1] not in ".,;:!" and ": " not in text
+
+
+def raised(text: str) -> str:
+    """Superscript as plain text. A million, written as a power of ten, must not read as 106."""
+    if re.fullmatch(r"[-+\u2212]?[0-9]+", text):
+        return text.translate(_SUPERSCRIPTS)
+    return text if not text[:1].isalnum() or text.lower() in ("st", "nd", "rd", "th") else f"^{text}"

@@ -1,0 +1,1 @@
+"""From weights to a network that ONNX Runtime runs. None of it needs PyTorch."""

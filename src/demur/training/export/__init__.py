@@ -1,1 +1,0 @@
-"""From a PyTorch network to an ONNX graph, and its weights back again."""
