@@ -35,5 +35,5 @@ $(PLAIN)/installed: pyproject.toml requirements.lock
 $(DEV)/installed: pyproject.toml requirements.lock
 	$(PYTHON) -m venv $(DEV)
 	$(DEV)/bin/$(PIP) "pip>=25.1"
-	$(DEV)/bin/$(PIP) --no-compile --group dev --editable ".[train,serve,ocr]"
+	$(DEV)/bin/$(PIP) --no-compile --group dev --editable ".[train,serve,ocr,ray,mcp,haystack]"
 	touch $@

@@ -18,7 +18,7 @@ from demur.readers import answering
 from demur.readers.answer import Answer
 from demur.readers.options import Options
 from demur.readers.reader import parts_of
-from demur.retrieval.collection import document_in, sources_of
+from demur.retrieval.collection import document_in, query_on_documents, sources_of
 
 OUTCOMES = {
     "right": "answered rightly",
@@ -72,7 +72,9 @@ def main(
     for name in models:
         parts, counts = parts_of(demur.load(name)), Counter[str]()
         with Stopwatch() as watch:
-            readings = list(answering.readings(parts, ((one.question, documents) for one in examples), options))
+            readings = list(
+                answering.read(parts, (query_on_documents(one.question, documents) for one in examples), options)
+            )
         for example, file, reading in zip(examples, files, readings, strict=True):
             answer = answering.decide(parts, reading, options)
             counts[found := outcome(example, file, reading, answer, documents)] += 1

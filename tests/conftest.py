@@ -105,8 +105,13 @@ def checkpoint(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def small():
+def default():
     return demur.load()
+
+
+@pytest.fixture(scope="session")
+def small():
+    return demur.load("small")
 
 
 @pytest.fixture(scope="session")

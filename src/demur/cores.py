@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import ContextVar
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
@@ -14,6 +15,9 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _WAITING_PER_CORE = 8
+
+BEFORE_EACH_TASK: ContextVar[Callable[[], None]] = ContextVar("before_each_task", default=lambda: None)
+"""A server sets it, to hold long work back for short work, and to end work that nobody waits for."""
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
@@ -30,15 +34,20 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
 
 def on_all_cores(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
     """`map`, in order. Only a few tasks wait at a time, so memory does not grow with their number."""
-    tasks = iter(tasks)
+    tasks, before = iter(tasks), BEFORE_EACH_TASK.get()
+
+    def in_turn(task: Task) -> Result:
+        before()
+        return work(task)
+
     first = list(islice(tasks, 2))
     if len(first) < 2 or (cores := usable_cores()) == 1:
-        yield from map(work, chain(first, tasks))
+        yield from map(in_turn, chain(first, tasks))
         return
     with ThreadPoolExecutor(cores) as pool:
         waiting: deque[Future[Result]] = deque()
         for task in chain(first, tasks):
-            waiting.append(pool.submit(work, task))
+            waiting.append(pool.submit(in_turn, task))
             if len(waiting) > _WAITING_PER_CORE * cores:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)

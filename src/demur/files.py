@@ -5,6 +5,7 @@ import io
 import os
 import secrets
 import shutil
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -119,6 +120,16 @@ def write_text(path: Path, text: str) -> None:
     """Packed, if its name ends in `.gz`."""
     with staged(path) as stage:
         stage.write_bytes(gzip.compress(encoded(text), 6, mtime=0) if path.suffix.lower() == ".gz" else encoded(text))
+
+
+def require_writable(path: Path) -> None:
+    """Tries it out, so that a long job does not learn at its end that it has nowhere to go."""
+    folder = next(parent for parent in path.resolve().parents if parent.exists())
+    try:
+        with tempfile.TemporaryFile(dir=folder):
+            pass
+    except OSError as error:
+        raise DemurError(f"{path} cannot be written: {error.strerror}. Choose another place.") from error
 
 
 def require_free_folder(path: Path) -> None:

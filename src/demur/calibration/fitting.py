@@ -3,22 +3,31 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 from random import Random
 
 import numpy as np
 
-from demur.calibration.certification import Sample, certify, threshold_for, times_the_labels_needed
+from demur.calibration.certification import (
+    Sample,
+    certify,
+    threshold_for,
+    times_the_labels_needed,
+    too_few_to_generalise,
+)
 from demur.calibration.confidence import Features, confidence_of, fit_weights
+from demur.calibration.drift import profile_of, repeated_questions
 from demur.calibration.features import features
 from demur.calibration.record import Calibration
 from demur.data.example import Example, article_groups, paragraph_groups
+from demur.errors import some_of
 from demur.inference.reading import Reading
 from demur.metrics import judge
 from demur.retrieval.form import PASSAGE_FORM
 from demur.retrieval.retrievers import RETRIEVER
 
 _FITTING_SHARE = 0.3
-_FEWEST_MORE = 0.25
+_FEWEST_TO_TELL = 20
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,6 +39,8 @@ class Judged:
     answers: bool
     right: bool
     """Whether the best span is not wrong, given or not."""
+    source: str = ""
+    """The name of the file that the best span is in."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,25 +49,55 @@ class Calibrated:
     sample: Sample
     """The answers to the questions that the calibrator was not fitted on."""
     tested: int
-    answerable: int
+    answerable: int | None
+    """None where only answers were judged."""
 
     def at(self, max_error: float) -> tuple[float, float] | None:
         """The share of questions answered and the yield, if the rate is certified."""
         if (threshold := threshold_for(self.calibration.thresholds, max_error)) is None:
             return None
         given = self.sample.confidences >= threshold
-        return float(given.sum() / self.tested), float((given & ~self.sample.wrong).sum() / max(1, self.answerable))
+        right = (given & ~self.sample.wrong).sum()
+        return float(given.sum() / self.tested), float(right / max(1, self.answerable or self.tested))
 
-    def more_labels(self, max_error: float) -> tuple[int, bool]:
-        """How many more questions the rate needs, and whether the errors seen so far allow it at all."""
-        times, reachable = times_the_labels_needed(self.sample, max_error)
-        return math.ceil(max(times - 1, _FEWEST_MORE) * self.calibration.questions / 10) * 10, reachable
+    def outlook(self, max_error: float) -> str:
+        if shares := self.at(max_error):
+            return f"answers {shares[0]:.1%} of the questions" + (
+                f" (yield {shares[1]:.2f})" if self.answerable else ""
+            )
+        labels = "judgements" if self.answerable is None else "labelled questions"
+        if times := times_the_labels_needed(self.sample, max_error):
+            more = math.ceil((times - 1) * self.calibration.questions / 10) * 10
+            return f"not certified; needs about {more:,} more {labels}"
+        surest = self.sample.wrong[np.argsort(-self.sample.confidences)][
+            : max(_FEWEST_TO_TELL, len(self.sample.wrong) // 4)
+        ]
+        if len(surest) < _FEWEST_TO_TELL or surest.mean() < max_error:
+            return f"not certified; too few {labels} to tell whether this reader can reach it"
+        return f"not certified; this reader cannot reach it, as {surest.mean():.0%} of its surest answers are wrong"
+
+    @property
+    def scope(self) -> str:
+        """What the rates are limited to, if to anything."""
+        asked, texts = self.calibration.asked, self.calibration.texts
+        limits = [f"These rates hold only for the same questions: {some_of(asked, 3)}"] * bool(asked)
+        if texts:
+            limits.append(
+                f"They are promised only for more questions on these same texts: {some_of(texts, 7)}. "
+                "To speak for other articles or files, the labels must come from at least 8."
+            )
+        return " ".join(limits)
 
 
 def judged(example: Example, reading: Reading) -> Judged:
     right = judge(example, reading.best_text).right
+    source = reading.query.passages[reading.spans[0].passage if reading.spans else 0].source
     return Judged(
-        example=example, features=features(reading) if reading.spans else None, answers=reading.answers, right=right
+        example=example,
+        features=features(reading) if reading.spans else None,
+        answers=reading.answers,
+        right=right,
+        source=PurePath(source or "").name,
     )
 
 
@@ -84,6 +125,8 @@ def calibrate_on(questions: Sequence[Judged], max_answer_words: int, seed: int =
         paragraphs=_group_numbers(paragraph_groups(examples)),
         articles=_group_numbers(article_groups(examples)),
     )
+    # One title for all the paragraphs is only the name of the export.
+    names = too_few_to_generalise(one.source or one.example.article for one in questions)
     calibration = Calibration(
         weights=weights,
         thresholds=certify(sample),
@@ -91,6 +134,9 @@ def calibrate_on(questions: Sequence[Judged], max_answer_words: int, seed: int =
         max_answer_words=max_answer_words,
         passage_form=PASSAGE_FORM,
         retriever=RETRIEVER,
+        asked=repeated_questions([one.example.question for one in questions]),
+        texts=names if len(names) > 1 or questions[0].source else [],
+        profiles=[profile_of([confidence_of(weights, one.features) if one.features else 0 for one in questions])],
     )
     answerable = sum(one.example.answerable for one in tested)
     return Calibrated(calibration=calibration, sample=sample, tested=len(tested), answerable=answerable)

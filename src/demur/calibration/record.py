@@ -2,6 +2,9 @@
 
 from msgspec import Struct
 
+ALL_FIELDS = ""
+"""The key of the calibration for all judged fields together. No field can have this name."""
+
 
 class Calibration(Struct, frozen=True, kw_only=True):
     weights: dict[str, float]
@@ -16,7 +19,13 @@ class Calibration(Struct, frozen=True, kw_only=True):
     narrow_thresholds: list[tuple[float, float]] = []
     """Lower rates, which are certified only for the part of the questions that `narrow_scope` describes."""
     narrow_scope: str = ""
+    asked: list[str] = []
+    """The questions, if the same few were asked of every text. The rates then hold for those alone."""
+    texts: list[str] = []
+    """The articles or files, if they were too few to speak for others."""
+    profiles: list[list[float]] = []
+    """Quantiles of the confidences that it saw: of all the questions, and of each kind in a mixture."""
 
     @property
     def lowest_rate(self) -> float:
-        return min(rate for rate, _ in (*self.thresholds, *self.narrow_thresholds))
+        return min((rate for rate, _ in (*self.thresholds, *self.narrow_thresholds)), default=1.0)

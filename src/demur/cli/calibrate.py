@@ -1,9 +1,10 @@
 """demur calibrate"""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 import demur
 from demur.cli import options as shared
@@ -11,45 +12,67 @@ from demur.cli.terminal import say, show, with_progress
 
 if TYPE_CHECKING:
     from demur.calibration.fitting import Calibrated
+    from demur.data.judged.reading import Judgement
 
-_RATES = (0.2, 0.1, 0.05, 0.01)
+_RATES = (0.2, 0.15, 0.1, 0.05, 0.01)
 
 
 def calibrate(
-    data: shared.Data,
+    data: Annotated[
+        Path, Argument(metavar="DATA", help="Labelled questions, or a file of answers with a `correct` column.")
+    ],
     out: Annotated[Path, Option(metavar="DIR", help="The calibrated copy of the reader.")],
     model: shared.Model = None,
     document_paths: shared.DocumentPaths = None,
     max_answer_words: shared.MaxAnswerWords = None,
     precision: shared.Precision = None,
 ) -> None:
-    """Certify error rates for a reader on your own labelled questions."""
-    from demur.data.labelled.loading import read_labelled
-    from demur.files import require_free_folder
+    """Certify error rates for a reader on your own labelled questions or judged answers."""
+    from demur.data.judged.reading import judged_file, judgements_in
+    from demur.files import require_free_folder, require_writable
     from demur.readers.options import Options
+    from demur.readers.reader import parts_of
     from demur.tasks import calibrate as calibrating
+    from demur.tasks import judged
+    from demur.tasks.files_named import read_questions
 
     options = Options(max_answer_words=max_answer_words)
     require_free_folder(out)
-    examples = read_labelled(data, contexts=not document_paths).examples
-    documents = demur.Documents(document_paths) if document_paths else None
-    reader = demur.load(model, precision=precision)
-    results = calibrating.calibrate(reader, examples, documents, options, with_progress)
-    calibrating.write_calibrated(reader, results, out)
-    for regime, result in results.items():
-        show(f"On {regime} ({result.calibration.questions:,} questions, {result.tested:,} of them for certifying):")
-        for rate in _RATES:
-            show(f"  at most {rate:3.0%} wrong: {_outlook(result, rate)}")
-        if result.calibration.thresholds:
-            show(f"  The lowest rate that is certified is {result.calibration.thresholds[0][0]:.1%}.")
+    require_writable(out)
+    results: Mapping[Any, Calibrated]
+    if file := judged_file(data):
+        parts = parts_of(reader_of(rows := judgements_in(file), model, precision))
+        results = by_subject = judged.from_judgements(parts, rows, data, max_answer_words)
+        judged.write_judged(parts, by_subject, out)
+    else:
+        labelled, documents = read_questions(data, document_paths)
+        reader = demur.load(model, precision=precision)
+        results = by_regime = calibrating.calibrate(reader, labelled.examples, documents, options, with_progress)
+        calibrating.write_calibrated(reader, by_regime, out)
+    for subject, result in results.items():
+        _show(subject, result)
     certified = any(result.calibration.thresholds for result in results.values())
-    arguments = f"--model {shared.as_model(out)}{' --max-error R' * certified}"
-    say(f"Wrote {out}. Use it with: demur ask QUESTION PATH {arguments}")
+    command = "extract FIELDS PATH --out FILE" if any("field" in str(one) for one in results) else "ask QUESTION PATH"
+    say(f"Wrote {out}. Use it with: demur {command} --model {shared.as_model(out)}{' --max-error R' * certified}")
 
 
-def _outlook(result: "Calibrated", rate: float) -> str:
-    if shares := result.at(rate):
-        return f"answers {shares[0]:.1%} of the questions (yield {shares[1]:.2f})"
-    more, reachable = result.more_labels(rate)
-    needed = f"not certified; needs {'about' if reachable else 'at least'} {more:,} more labelled questions"
-    return needed if reachable else f"{needed}, and probably a stronger reader"
+def reader_of(rows: Sequence["Judgement"], model: str | None, precision: Any) -> "demur.Reader":
+    """The one that is named, or else the shipped one that wrote the rows."""
+    from demur.readers.folder import SHIPPED
+    from demur.tasks.judged import writer_of
+
+    return demur.load(model or (name if (name := writer_of(rows)) in SHIPPED else None), precision=precision)
+
+
+def _show(subject: object, result: "Calibrated") -> None:
+    calibration = result.calibration
+    if result.answerable is None:
+        show(f"On {subject} ({calibration.questions:,} judged answers, {result.sample.wrong.sum():,} of them wrong):")
+    else:
+        show(f"On {subject} ({calibration.questions:,} questions, {result.tested:,} of them for certifying):")
+    for rate in _RATES:
+        show(f"  at most {rate:3.0%} wrong: {result.outlook(rate)}")
+    if calibration.thresholds:
+        show(f"  The lowest rate that is certified is {calibration.thresholds[0][0]:.1%}.")
+        if result.scope:
+            show(f"  {result.scope}")

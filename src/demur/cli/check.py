@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from demur.cli.options import Data, Json, require_squad_file
+from demur.cli.options import Data, DocumentPaths, Json, require_squad_file
 from demur.cli.terminal import say, show, show_json
 from demur.errors import count_of
 
@@ -15,15 +15,16 @@ from demur.errors import count_of
 def check(
     data: Data,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write the repaired questions as SQuAD 2.0 JSON.")] = None,
+    document_paths: DocumentPaths = None,
     json: Json = False,
 ) -> None:
     """Find and repair faults in a labelled file."""
-    from demur.data.labelled.loading import inspect_labelled
     from demur.data.squad import write_squad
+    from demur.tasks.files_named import inspect_questions
 
     if out:
         require_squad_file(out, data)
-    labelled = inspect_labelled(data)
+    labelled, _ = inspect_questions(data, document_paths, located=True)
     usable, total = labelled.usable(), len(labelled.examples)
     repaired = Counter(finding.kind for finding in labelled.findings if finding.repaired)
     problems = [finding for finding in labelled.findings if not finding.repaired]

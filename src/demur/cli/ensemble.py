@@ -7,8 +7,7 @@ from typer import Argument, Option
 
 import demur
 from demur.cli.options import Data, MaxAnswerWords, require_output_file
-from demur.cli.predict import answer_all
-from demur.cli.terminal import show_table
+from demur.cli.terminal import show_table, with_progress
 from demur.errors import DemurError, some_of
 
 
@@ -23,6 +22,7 @@ def ensemble(
     from demur.data.labelled.loading import read_labelled
     from demur.files import require_free_folder
     from demur.metrics import shown
+    from demur.readers import answering
     from demur.readers.options import Options
     from demur.readers.reader import parts_of
     from demur.tasks import combine
@@ -44,7 +44,10 @@ def ensemble(
         (parts_of(reader).manifest.max_answer_words for reader in readers.values()), default=1
     )
     for name, reader in readers.items():
-        answers = answer_all(reader, examples, None, Options(max_answer_words=words))
+        pairs = ((example.question, example.context) for example in examples)
+        answers = with_progress(
+            answering.answers(parts_of(reader), pairs, Options(max_answer_words=words)), len(examples)
+        )
         texts[name] = {example.id: answer.text for example, answer in zip(examples, answers, strict=True)}
     for name, own in texts.items():
         if lacking := sorted(set().union(*texts.values()) - set(own)):

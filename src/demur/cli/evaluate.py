@@ -7,8 +7,7 @@ from typer import Option
 
 import demur
 from demur.cli import options as shared
-from demur.cli.predict import answer_all
-from demur.cli.terminal import say, show_json, show_table
+from demur.cli.terminal import say, show_json, show_table, with_progress
 from demur.errors import DemurError
 
 
@@ -28,13 +27,16 @@ def evaluate(
     ] = None,
 ) -> None:
     """Score readers or prediction files against labelled questions."""
-    from demur.data.labelled.loading import read_labelled
     from demur.data.predictions import Prediction, predictions_for
     from demur.files import write_text
     from demur.metrics import LABELS, shown
+    from demur.readers.answering import answers_to
     from demur.readers.folder import DEFAULT
     from demur.readers.options import Options
+    from demur.readers.reader import parts_of
     from demur.report.systems import System
+    from demur.tasks.files_named import read_questions
+    from demur.tasks.predict import query_of
 
     files, options = files or [], Options(max_error=max_error, max_answer_words=max_answer_words)
     models = models or ([] if files else [DEFAULT])
@@ -42,12 +44,13 @@ def evaluate(
         raise DemurError("--max-error and --max-answer-words need a --model. For a file, give them to demur predict.")
     if report:
         shared.require_output_file(report, data, *files, *document_paths or ())
-    examples = read_labelled(data, contexts=not document_paths).examples
+    labelled, documents = read_questions(data, document_paths, outputs=files)
+    examples = labelled.examples
     from_files = [System(str(path), examples, predictions_for(examples, path)) for path in files]
-    documents = demur.Documents(document_paths) if document_paths else None
     systems = []
     for name, reader in [(name, demur.load(name, precision=precision)) for name in models]:
-        answers = zip(examples, answer_all(reader, examples, documents, options), strict=True)
+        found = answers_to(parts_of(reader), (query_of(one, documents, options) for one in examples), options)
+        answers = zip(examples, list(with_progress(found, len(examples))), strict=True)
         predictions = {
             example.id: Prediction(answer.text, answer.confidence, answer.start) for example, answer in answers
         }

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from demur import __version__
-from demur.cli import ask, augment, calibrate, check, ensemble, evaluate, predict, serve, train
+from demur.cli import ask, augment, calibrate, check, ensemble, evaluate, extract, predict, review, serve, train
 from demur.cli.terminal import route_messages, say
 from demur.errors import DemurError
 
@@ -20,8 +20,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (ask.ask, predict.predict, evaluate.evaluate, calibrate.calibrate, check.check, augment.augment):
+for command in (ask.ask, extract.extract, predict.predict, review.review, calibrate.calibrate, evaluate.evaluate):
     app.command()(command)
+app.command()(check.check)
+app.command()(augment.augment)
 app.command(epilog=train.RECIPE_LIST)(train.train)
 app.command()(ensemble.ensemble)
 app.command()(serve.serve)

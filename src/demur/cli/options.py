@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from demur.errors import DemurError
+from demur.files import require_writable
 
 MODEL_HELP = "small (the default), tiny, a reader's folder, or a QA checkpoint's Hub name or folder."
 
@@ -23,6 +24,7 @@ TopK = Annotated[int, Option(metavar="N", help="How many answers to give, the be
 DocumentPaths = Annotated[
     list[Path] | None, Option("--documents", metavar="PATH", help="A file or folder that stands in for the contexts.")
 ]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run on a Ray cluster. `local` starts one here.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -45,5 +47,16 @@ def require_squad_file(out: Path, data: Path) -> None:
 def require_output_file(out: Path, *inputs: Path) -> None:
     if out.is_dir():
         raise DemurError(f"{out} is a folder. Name a file to write.")
-    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+    if any(
+        out.resolve() == path.resolve() or (out.exists() and path.exists() and out.samefile(path)) for path in inputs
+    ):
         raise DemurError(f"{out} is one of this command's inputs, and would be lost. Name another file.")
+    require_writable(out)
+
+
+def require_answers_file(out: Path, *inputs: Path) -> None:
+    from demur.data.judged.reading import has_judgements
+
+    require_output_file(out, *inputs)
+    if has_judgements(out):
+        raise DemurError(f"{out} holds judgements, which would be lost. Name another file.")

@@ -1,8 +1,7 @@
 """demur predict"""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -10,46 +9,40 @@ import demur
 from demur.cli import options as shared
 from demur.cli.terminal import say, with_progress
 
-if TYPE_CHECKING:
-    from demur.data.example import Example
-    from demur.readers.options import Options
-
-
-def answer_all(
-    reader: "demur.Reader", examples: Sequence["Example"], documents: "demur.Documents | None", options: "Options"
-) -> list["demur.Answer"]:
-    from demur.readers.answering import answers
-    from demur.readers.reader import parts_of
-
-    pairs = ((example.question, documents or example.context) for example in examples)
-    return list(with_progress(answers(parts_of(reader), pairs, options), len(examples)))
-
 
 def predict(
     data: shared.Data,
-    out: Annotated[Path, Option(metavar="FILE", help=".json: {id: text}. .jsonl or .csv: every field.")],
+    out: Annotated[Path, Option(metavar="FILE", help=".json: {id: text}. .jsonl, .csv or .xlsx: every field.")],
     model: shared.Model = None,
     document_paths: shared.DocumentPaths = None,
     top_k: shared.TopK = 1,
     max_error: shared.MaxError = None,
     max_answer_words: shared.MaxAnswerWords = None,
+    na_prob_file: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write {id: chance of no answer}, for the SQuAD 2.0 script.")
+    ] = None,
+    ray: shared.Ray = None,
     precision: shared.Precision = None,
 ) -> None:
-    """Answer every question in a file."""
-    from demur.data.labelled.loading import read_labelled
-    from demur.data.predictions import require_predictions_path, write_predictions
-    from demur.readers.answer import as_json
+    """Answer every question in a file. The same command resumes."""
+    from demur.data.predictions import require_predictions_path, write_no_answer_chances
     from demur.readers.options import Options
+    from demur.tasks.files_named import read_questions
+    from demur.tasks.predict import predict_into
+    from demur.tasks.workers import workers_at
 
     options = Options(max_error=max_error, top_k=top_k, max_answer_words=max_answer_words)
     shared.require_output_file(out, data, *document_paths or ())
     require_predictions_path(out)
-    examples = read_labelled(data, answers=False, contexts=not document_paths).examples
-    documents = demur.Documents(document_paths) if document_paths else None
-    answers = answer_all(demur.load(model, precision=precision), examples, documents, options)
-    rows = [
-        {"id": one.id, "question": one.question} | as_json(answer)
-        for one, answer in zip(examples, answers, strict=True)
-    ]
-    write_predictions(out, rows)
-    say(f"{out}: answered {sum(answer.text is not None for answer in answers):,} of {len(answers):,} questions.")
+    shared.require_answers_file(out)
+    if na_prob_file:
+        shared.require_output_file(na_prob_file, data, out, *document_paths or ())
+    workers = workers_at(ray)
+    labelled, documents = read_questions(data, document_paths, answers=False, outputs=[out])
+    reader = demur.load(model, precision=precision)
+    rows = predict_into(
+        out, reader, labelled.examples, documents, options, data=data, watch=with_progress, workers=workers
+    )
+    if na_prob_file:
+        write_no_answer_chances(na_prob_file, rows)
+    say(f"{out}: answered {sum(row['answer'] is not None for row in rows):,} of {len(rows):,} questions.")

@@ -4,6 +4,7 @@ import json
 import logging
 import re
 import sys
+import time
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -12,6 +13,7 @@ from demur.errors import DemurWarning
 
 Item = TypeVar("Item")
 
+_SECONDS_BETWEEN_LINES = 30
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -46,11 +48,21 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 def with_progress(items: Iterable[Item], total: int) -> Iterator[Item]:
     if not sys.stderr.isatty():
-        return iter(items)
+        return _logged(items, total)
     from rich.console import Console
     from rich.progress import track
 
     return iter(track(items, "", total, console=Console(stderr=True), transient=True))
+
+
+def _logged(items: Iterable[Item], total: int) -> Iterator[Item]:
+    """In a log, a bar would be noise."""
+    due = time.monotonic() + _SECONDS_BETWEEN_LINES
+    for done, item in enumerate(items, 1):
+        yield item
+        if time.monotonic() > due:
+            say(f"{done:,} of {total:,} done.")
+            due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
 
 class _News(logging.Handler):

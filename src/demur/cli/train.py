@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from demur.cli.options import as_model
+from demur.cli.options import DocumentPaths, as_model
 from demur.cli.terminal import say, show
 from demur.errors import needs_extra
 from demur.training.recipes import RECIPES, choose_recipe
@@ -24,6 +24,7 @@ def train(
         str | None, Option(metavar="M", help="A reader, a QA checkpoint or an encoder to start from.")
     ] = None,
     teacher: Annotated[str | None, Option(metavar="M", help="A reader or a QA checkpoint to distil from.")] = None,
+    document_paths: DocumentPaths = None,
     settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Changes a setting.")] = None,
 ) -> None:
     """Train a reader. After an interruption, the same command resumes."""
@@ -31,7 +32,7 @@ def train(
     from demur.loading import reader_folder
     from demur.training.job import plan_job
 
-    job = plan_job(recipe, chosen, out, train, dev)
+    job = plan_job(recipe, chosen, out, train, dev, document_paths)
     with needs_extra("train", "Training"):
         from demur.training.run import run_job
 

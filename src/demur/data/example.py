@@ -29,6 +29,8 @@ class Example:
     unplaced: tuple[str, ...] = ()
     """Gold texts without a place in the context. They can be scored against, but not trained on."""
     article: str = ""
+    file: str = ""
+    """The one document that the question is about, if it names one."""
 
     @property
     def gold_texts(self) -> list[str]:

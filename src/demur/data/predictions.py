@@ -12,10 +12,11 @@ from typing import Any
 from demur.data import tables
 from demur.data.example import Example
 from demur.data.sheets import cell_text
+from demur.data.workbooks import Cell, written_workbook
 from demur.errors import DemurError, count_of, some_of, warn
 from demur.files import content_suffix, decode, read_bytes, write_text
 
-_SUFFIXES = (".json", ".jsonl", ".csv")
+_SUFFIXES = (".json", ".jsonl", ".csv", ".xlsx")
 _COLUMNS = ("id", "answer", "confidence")
 
 
@@ -24,6 +25,11 @@ class Prediction:
     text: str | None
     confidence: float | None = None
     start: int | None = None
+
+    @property
+    def no_answer_chance(self) -> float:
+        """What the SQuAD 2.0 script ranks predictions by."""
+        return 1 - (self.confidence or 0) if self.text else 1.0
 
 
 def is_predictions_path(path: Path) -> bool:
@@ -41,6 +47,10 @@ def write_predictions(path: Path, rows: Sequence[dict[str, Any]]) -> None:
         write_text(path, json.dumps({row["id"]: row["answer"] or "" for row in rows}, indent=0) + "\n")
     elif content_suffix(path) == ".jsonl":
         write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
+    elif content_suffix(path) == ".xlsx":
+        with written_workbook(path, {"Answers": list(rows[0])}) as (add,):
+            for row in rows:
+                add([Cell(_flat(row.get(name))) for name in rows[0]])
     else:
         table = io.StringIO()
         writer = csv.DictWriter(table, list(rows[0]))
@@ -49,10 +59,17 @@ def write_predictions(path: Path, rows: Sequence[dict[str, Any]]) -> None:
         write_text(path, "\ufeff" + table.getvalue())  # Without the mark, Excel takes UTF-8 for a local code page.
 
 
+def write_no_answer_chances(path: Path, rows: Sequence[dict[str, Any]]) -> None:
+    chances = {row["id"]: Prediction(row["answer"], row["confidence"]).no_answer_chance for row in rows}
+    write_text(path, json.dumps(chances, indent=0) + "\n")
+
+
+def _flat(value: object) -> object:
+    return (json.dumps(value, ensure_ascii=False) if value else "") if isinstance(value, list | dict) else value
+
+
 def _cell(value: object) -> object:
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False) if value else ""
-    return tables.guard_cell(value) if isinstance(value, str) else value
+    return tables.guard_cell(value) if isinstance(value, str) else _flat(value)
 
 
 def read_predictions(path: Path) -> dict[str, Prediction]:
@@ -68,7 +85,12 @@ def read_predictions(path: Path) -> dict[str, Prediction]:
         try:
             given = cell_text(fields.get("confidence")).strip()
             confidence = float(given.replace(",", ".") or "nan")
-            predictions[name] = Prediction(fields["answer"] or None, confidence if math.isfinite(confidence) else None)
+            start = cell_text(fields.get("start")).strip()
+            predictions[name] = Prediction(
+                fields["answer"] or None,
+                confidence if math.isfinite(confidence) else None,
+                int(start) if start.isdecimal() else None,
+            )
         except ValueError as error:
             raise DemurError(
                 f"{path}, {place}: the confidence is {given!r}. Make it a number, or leave it empty."
@@ -85,6 +107,9 @@ def _rows(path: Path) -> Iterator[tuple[str, Any]]:
     if content_suffix(path) in tables.DELIMITED:
         for place, row in tables.delimited_rows(content, path, _known_columns):
             yield place, {name: tables.unguard_cell(cell) for name, cell in row.items()}
+        return
+    if content_suffix(path) in tables.WORKBOOKS:
+        yield from tables.workbook_rows(content, path, _known_columns)
         return
     values = tables.json_values(decode(content, path), path)
     match values:

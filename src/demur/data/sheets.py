@@ -48,17 +48,21 @@ def cell_text(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def delimited_sheet(text: str, name: object) -> Sheet:
-    """The delimiter is the one that gives the most rows the same number of cells."""
+def delimiter_of(text: str) -> str:
+    """The one that gives the most rows the same number of cells."""
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    text = re.sub(r"\Asep=.\r?\n", "", text)
 
     def evenness(delimiter: str) -> tuple[int, int]:
         rows = islice(csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=delimiter), 100)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         return max(((rows, width) for width, rows in widths.items()), default=(0, 0))
 
-    delimiter = max("\t;,|", key=evenness)
+    return max("\t;,|", key=evenness)
+
+
+def delimited_sheet(text: str, name: object) -> Sheet:
+    text = re.sub(r"\Asep=.\r?\n", "", text)
+    delimiter = delimiter_of(text)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=True)
     try:
         return _sheet(reader, name)

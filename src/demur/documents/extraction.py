@@ -5,7 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from demur.documents.blocks import Document
-from demur.errors import DemurError
+from demur.errors import DemurError, first_line
 from demur.files import content_suffix
 
 FORMATS = {
@@ -31,6 +31,10 @@ def is_document(name: str) -> bool:
     return Path(name).suffix.lower() in _BY_SUFFIX
 
 
+def is_plain(name: str) -> bool:
+    return _BY_SUFFIX.get(content_suffix(Path(name)), "plain") == "plain"
+
+
 def not_a_document(name: str) -> str:
     remedy = _SAVE_AS.get(content_suffix(Path(name)))
     return f"{name} is not a {KINDS} file that demur reads." + (f" Save it as {remedy}." if remedy else "")
@@ -43,7 +47,12 @@ def extract(content: bytes, name: str) -> Document:
     read: Callable[[bytes, str], Document] = resolve_name(
         f"demur.documents.formats.{_BY_SUFFIX.get(suffix, 'plain')}:read"
     )
-    document = read(content, name)
+    try:
+        document = read(content, name)
+    except DemurError:
+        raise
+    except Exception as error:  # A library can fail in any way on a strange file, and the other files must be read.
+        raise DemurError(f"{name} cannot be read ({first_line(error)}). Save it again, or as text.") from error
     if not document.blocks:
         raise DemurError(f"{name} holds no text. Name a file that has some.")
     return document

@@ -1,31 +1,40 @@
 """A question's way: to its passages, through the network, to a confidence, and back as an answer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from demur.calibration.certification import threshold_for
 from demur.calibration.confidence import UNCALIBRATED, confidence_of
+from demur.calibration.drift import is_unlike
 from demur.calibration.features import SPANS_NEEDED, features
+from demur.calibration.record import Calibration
 from demur.errors import DemurError, warn
 from demur.inference.reading import Reading
+from demur.readers import thresholds
 from demur.readers.answer import Answer, answer_from
 from demur.readers.options import Options, require_text
 from demur.readers.parts import Parts
 from demur.retrieval.collection import Documents, query_on_documents
-from demur.retrieval.form import PASSAGE_FORM
-from demur.retrieval.index import LONGEST_PARAGRAPH, query_on_text
+from demur.retrieval.index import query_on_text
 from demur.retrieval.query import Query, Regime
-from demur.retrieval.retrievers import RETRIEVER
 from demur.text.scripts import is_other_language, unknown_script
 
 Pair = tuple[str, str | Documents]
 
 
 def answers(parts: Parts, pairs: Iterable[Pair], options: Options) -> Iterator[Answer]:
-    return (decide(parts, reading, options) for reading in readings(parts, pairs, options))
+    return answers_to(parts, (query_for(pair, options) for pair in pairs), options)
 
 
 def readings(parts: Parts, pairs: Iterable[Pair], options: Options) -> Iterator[Reading]:
-    return read(parts, (_checked(parts, query_for(pair, options), options) for pair in pairs), options)
+    return read(parts, (query_for(pair, options) for pair in pairs), options)
+
+
+def answers_to(parts: Parts, queries: Iterable[Query], options: Options) -> Iterator[Answer]:
+    confidences: dict[Regime, list[float]] = {}
+    for reading in read(parts, (_checked(parts, query, options) for query in queries), options):
+        yield (answer := decide(parts, reading, options))
+        confidences.setdefault(reading.query.regime, []).append(answer.confidence)
+    for regime, seen in confidences.items() if options.max_error else ():
+        warn_of_drift(parts, parts.manifest.calibration.get(regime), seen)
 
 
 def query_for(pair: Pair, options: Options) -> Query:
@@ -40,18 +49,25 @@ def query_for(pair: Pair, options: Options) -> Query:
 
 
 def _checked(parts: Parts, query: Query, options: Options) -> Query:
-    least_confidence(parts, query.regime, options)  # Refuses a rate before any reading is done.
-    made = parts.manifest.calibration.get("documents")
-    if query.retrieved and made and (made.passage_form, made.retriever) != (PASSAGE_FORM, RETRIEVER):
-        parts.warn_once(
-            f"{parts.name} was calibrated when demur read documents differently, so its confidences and error rates "
-            "on documents may not hold. Calibrate it again: demur calibrate DATA --model M --out DIR"
-        )
-    if (known := parts.manifest.scripts) and (script := unknown_script(query.passages[0].text, known)):
-        warn(f"The text is mostly in {script} script, which {parts.name} never saw. Do not trust its answers.")
-    elif parts.manifest.english_only and is_other_language(query.passages[0].text):
-        warn(f"The text does not look like English, and {parts.name} knows English only. Try a multilingual --model.")
+    thresholds.for_regime(parts, query.regime, options)  # Refuses a rate before any reading is done.
+    thresholds.check_scope(parts, query, options)
+    warn_of_language(parts, query.passages[0].text)
     return query
+
+
+def warn_of_language(parts: Parts, text: str) -> None:
+    if (known := parts.manifest.scripts) and (script := unknown_script(text, known)):
+        warn(f"The text is mostly in {script} script, which {parts.name} never saw. Do not trust its answers.")
+    elif parts.manifest.english_only and is_other_language(text):
+        warn(f"The text does not look like English, and {parts.name} knows English only. Try a multilingual model.")
+
+
+def warn_of_drift(parts: Parts, calibration: Calibration | None, confidences: Sequence[float]) -> None:
+    if calibration and is_unlike(calibration, confidences):
+        warn(
+            f"These questions are unlike those that {parts.name} was calibrated on: its confidences lie elsewhere. "
+            f"The error rate may not hold. {thresholds.REVIEW}"
+        )
 
 
 def read(parts: Parts, queries: Iterable[Query], options: Options) -> Iterator[Reading]:
@@ -63,32 +79,5 @@ def decide(parts: Parts, reading: Reading, options: Options) -> Answer:
     calibration = parts.manifest.calibration.get(reading.query.regime)
     weights = calibration.weights if calibration else UNCALIBRATED
     confidence = confidence_of(weights, features(reading)) if reading.spans else 0.0
-    given = reading.answers and confidence >= least_confidence(parts, reading.query.regime, options)
+    given = reading.answers and confidence >= thresholds.for_regime(parts, reading.query.regime, options)
     return answer_from(reading, confidence, given, options.top_k)
-
-
-def least_confidence(parts: Parts, regime: Regime, options: Options) -> float:
-    """What an answer needs for the error rate to hold, or else to be worth giving."""
-    if options.max_error is None:
-        return parts.manifest.floors.get(regime, 0.0)
-    name, calibration = parts.name, parts.manifest.calibration.get(regime)
-    if not calibration or not calibration.thresholds:
-        length = f"{'over' if regime == 'documents' else 'up to'} {LONGEST_PARAGRAPH:,} characters"
-        raise DemurError(
-            f"{name} has no certified error rate for {regime} (texts of {length}). "
-            "Get one from labelled questions with: demur calibrate DATA --model M --out DIR"
-        )
-    threshold = threshold_for(calibration.thresholds, options.max_error)
-    if threshold is None and (threshold := threshold_for(calibration.narrow_thresholds, options.max_error)) is not None:
-        parts.warn_once(
-            f"{name} certifies {options.max_error:g} on {regime} only for {calibration.narrow_scope}. "
-            f"On all that it was calibrated on, its best is {calibration.thresholds[0][0]:g}."
-        )
-    if threshold is None:
-        raise DemurError(
-            f"{name} cannot certify an error rate of {options.max_error:g} on {regime}. The best that it can "
-            f"is {calibration.lowest_rate:g}. Ask for that or more, or calibrate a stronger reader."
-        )
-    if options.max_answer_words not in (None, calibration.max_answer_words):
-        warn(f"{name}'s error rates were certified for answers of up to {calibration.max_answer_words} words.")
-    return threshold

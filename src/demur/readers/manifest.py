@@ -41,6 +41,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     scores: Metrics = {}
     curves: dict[str, Curve] = {}
     calibration: dict[Regime, Calibration] = {}
+    fields: dict[str, Calibration] = {}
+    """For `extract`, by the field's name."""
     members: list[Member] = []
     files: dict[str, str] = {}
     """Each file's SHA-256."""

@@ -1,10 +1,15 @@
 """A reader: asks its network, weighs the answer, and gives or withholds it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
+from demur.fields.definition import Fields, fields_from
+from demur.files import reading
 from demur.readers.answer import Answer
 from demur.readers.answering import answers
+from demur.readers.folder import MANIFEST, SHIPPED
 from demur.readers.options import Options
 from demur.readers.parts import Parts, open_parts
 from demur.retrieval.collection import Documents
@@ -14,10 +19,16 @@ class Reader:
     """What `demur.load` gives. Several threads may use one at once."""
 
     def __init__(self, folder: Path, name: str) -> None:
-        self._parts = open_parts(folder, name)
+        self._parts = open_parts(folder.absolute(), name)
 
     def __repr__(self) -> str:
         return f"<demur.Reader {self._parts.name!r}>"
+
+    def __reduce__(self) -> tuple[Callable[..., "Reader"], tuple[str, str]]:
+        """A pickle holds the reader's place and not its weights. Each process opens it once."""
+        folder = self._parts.folder.resolve()
+        shipped = [name for name, home in SHIPPED.items() if home.resolve() == folder]
+        return _reopened, (shipped[0] if shipped else str(folder), self._parts.name)
 
     def ask(
         self,
@@ -47,6 +58,31 @@ class Reader:
         """What `ask` gives for each (question, context), in order, on all cores."""
         options = Options(max_error=max_error, top_k=top_k, max_answer_words=max_answer_words)
         return list(answers(self._parts, pairs, options))
+
+    def extract(
+        self, fields: Fields, documents: Documents | str, *, max_error: float | None = None
+    ) -> list[dict[str, Any]]:
+        """Puts the same questions to each document on its own. A `str` is one document's text.
+
+        `fields` maps each name to a question, or to a dict with `question`, `type` and `many`. It may also be the
+        path of a TOML file that does. Each answer is a row, and so is each field that is declined. A row has
+        `source`, `field`, `question`, `answer`, `value`, `confidence`, `context`, `page`, `start` and `end`.
+        """
+        from demur.readers.extracting import all_rows
+
+        Options(max_error=max_error)
+        return [dict(row) for row in all_rows(self._parts, fields_from(fields), documents, max_error)]
+
+
+def _reopened(place: str, name: str) -> Reader:
+    folder = SHIPPED.get(place) or Path(place)
+    with reading(folder):
+        return _opened(folder, name, (folder / MANIFEST).stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=4)
+def _opened(folder: Path, name: str, _changed: int) -> Reader:
+    return Reader(folder, name)
 
 
 def parts_of(reader: Reader) -> Parts:

@@ -22,25 +22,30 @@ from demur.retrieval.retrievers import retriever_class
 from demur.retrieval.store import Store, Summary
 from demur.text.sentences import encodable
 
+_MOST_SEARCHED = 200
+
 
 class Catalogue:
     failures: dict[str, str]
     notices: list[str]
 
     def __init__(self, listing: Listing, stamps: Mapping[str, Stamp], store: Store) -> None:
-        """Extracts the files that `store` lacks, and removes from it those that are gone."""
+        """Extracts the files that `store` lacks."""
         self._listing, self._store = listing, store
         keys = {name: digest(name, str(stamp))[:16] for name, stamp in stamps.items()}
         stored = store.summaries()
         summaries = {name: stored.get(key) or self._added(name, key) for name, key in keys.items()}
         store.commit()
-        store.remove(stored.keys() - keys.values())
+        self._old = stored.keys() - keys.values()
         self.failures = {name: summary.failure for name, summary in summaries.items() if summary.failure}
         self.notices = [notice for summary in summaries.values() for notice in summary.notices]
         self._summaries = {name: summary for name, summary in summaries.items() if not summary.failure}
         self.keys = {name: keys[name] for name in self._summaries}
         self.document = lru_cache(maxsize=4)(lambda name: store.document(self.keys[name]))
         self._index_of_file = lru_cache(maxsize=4)(lambda name: self._indexed([name]))
+
+    def drop_old_versions(self) -> None:
+        self._store.remove(self._old)
 
     def query(self, question: str, name: str | None = None) -> Query:
         """Of all the files, or of one. A single short one is read whole."""
@@ -50,6 +55,13 @@ class Catalogue:
         if self._summaries[name].characters > LONGEST_PARAGRAPH:
             return index.query(question)
         return Query(index.understood(question), [whole_passage(self.document(name), name)])
+
+    def passages(self, question: str, name: str | None) -> list[Passage]:
+        return (self._index_of_file(name) if name else self._index).ranked(question, None if name else _MOST_SEARCHED)
+
+    @cached_property
+    def version(self) -> str:
+        return digest(b"".join(self.keys.values()).hex()).hex()
 
     @cached_property
     def _index(self) -> Index:

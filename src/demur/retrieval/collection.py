@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,6 +19,7 @@ from demur.retrieval.catalogue import Catalogue
 from demur.retrieval.form import PASSAGE_FORM
 from demur.retrieval.index import LONGEST_PARAGRAPH
 from demur.retrieval.listing import Listing, Stamp
+from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
 from demur.retrieval.retrievers import RETRIEVER
 from demur.retrieval.store import Store, StoreError
@@ -26,6 +27,7 @@ from demur.retrieval.store import Store, StoreError
 _CACHE_VERSION = 2
 _PAUSE_PER_SECOND_OF_LOOKING = 20
 """Looking for changes in a large folder takes at most a twentieth of the time."""
+_LONGEST_LOOK = 0.5
 _SHOWN = 20
 
 AnyPath = str | os.PathLike[str]
@@ -45,13 +47,25 @@ class Documents:
         given = [path for entry in paths for path in ([entry] if isinstance(entry, str | os.PathLike) else entry)]
         if not given or "" in given:
             raise DemurError("Documents needs the path of a file or a folder.")
-        self._listing = Listing([users_path(path) for path in given])
+        self._begin(Listing([users_path(path) for path in given]))
+
+    def __getstate__(self) -> Listing:
+        """Another process opens the same paths, and finds the index in the cache."""
+        return self._listing
+
+    def __setstate__(self, listing: Listing) -> None:
+        self._begin(listing, wait=True)
+
+    def _begin(self, listing: Listing, wait: bool = False) -> None:
+        """`wait`: the files are looked at only when they are first asked."""
+        self._listing, self.skipped = listing, {}
         self._lock, self._next_look = threading.Lock(), 0.0
         self._store: Store | None = None
         self._seen: tuple[dict[str, Stamp], dict[str, str]] | None = None
         self._told: set[str] = set()
         self._catalogue: Catalogue
-        self._use(lambda _: None)
+        if not wait:
+            self._use(lambda _: None)
 
     def __repr__(self) -> str:
         return f"Documents({', '.join(repr(str(path)) for path in self._listing.paths)})"
@@ -66,29 +80,36 @@ class Documents:
 
     def _use(self, work: Callable[[Catalogue], Result]) -> Result:
         """A cache that fails is opened again, then made anew, and at last done without."""
+        for attempt in ("as it is", "again", "anew", "in memory"):
+            if attempt != "as it is":
+                self._forget(remove=attempt == "anew", in_memory=attempt == "in memory")
+            with suppress(StoreError):
+                return work(self._current())
+        raise DemurError(f"{self!r} cannot be indexed. Check that there is memory enough.")
+
+    def _forget(self, remove: bool, in_memory: bool) -> None:
         with self._lock:
-            for attempt in ("as it is", "again", "anew"):
-                with suppress(StoreError):
-                    return work(self._current())
-                self._store, self._seen, self._next_look = None, None, 0.0
-                if attempt == "again":
-                    with suppress(OSError):
-                        self._cache_file().unlink()
-            self._store = Store(None)
-            return work(self._current())
+            self._store, self._seen, self._next_look = Store(None) if in_memory else None, None, 0.0
+            if remove:
+                with suppress(OSError):
+                    self._cache_file().unlink()
 
     def _current(self) -> Catalogue:
-        if (began := time.monotonic()) >= self._next_look:
-            seen = self._listing.look()
-            pause = _PAUSE_PER_SECOND_OF_LOOKING * (time.monotonic() - began)
-            if seen != self._seen:
-                self._open(*seen)
-            self._seen, self._next_look = seen, time.monotonic() + pause
+        """While one thread takes in a change, the others go on with the files as they were."""
+        if (began := time.monotonic()) >= self._next_look and self._lock.acquire(blocking=self._seen is None):
+            try:
+                seen = self._listing.look()
+                pause = _PAUSE_PER_SECOND_OF_LOOKING * min(time.monotonic() - began, _LONGEST_LOOK)
+                if seen != self._seen:
+                    self._open(*seen)
+                self._seen, self._next_look = seen, time.monotonic() + pause
+            finally:
+                self._lock.release()
         return self._catalogue
 
     def _open(self, stamps: dict[str, Stamp], unread: dict[str, str]) -> None:
         if not self._store:
-            worth_keeping = sum(size for size, *_ in stamps.values()) > LONGEST_PARAGRAPH
+            worth_keeping = self._listing.cached and sum(size for size, *_ in stamps.values()) > LONGEST_PARAGRAPH
             self._store = Store(self._cache_file() if worth_keeping else None)
         catalogue, paths = Catalogue(self._listing, stamps, self._store), self._listing.paths
         if named := [failure for name, failure in catalogue.failures.items() if Path(name) in paths]:
@@ -100,6 +121,7 @@ class Documents:
                 f"Name a folder with {KINDS} files.{_listed(list(self.skipped.values()))}"
             )
         self._catalogue = catalogue
+        catalogue.drop_old_versions()
         news = catalogue.notices[:_SHOWN] + [f"{len(catalogue.notices) - _SHOWN:,} more files have such faults."] * (
             len(catalogue.notices) > _SHOWN
         )
@@ -111,12 +133,30 @@ class Documents:
 
     def _cache_file(self) -> Path:
         made_by = __version__, _CACHE_VERSION, PASSAGE_FORM, RETRIEVER, bool(find_spec("rapidocr"))
-        return cache_folder("documents", f"{digest(repr((made_by, vars(self._listing)))).hex()[:24]}.sqlite")
+        return cache_folder(
+            "documents", f"{digest(repr((made_by, self._listing.base, self._listing.paths))).hex()[:24]}.sqlite"
+        )
+
+
+def documents_without(paths: Sequence[Path], left_out: Sequence[Path], cached: bool = True) -> Documents:
+    documents = Documents.__new__(Documents)
+    documents._begin(Listing([users_path(path) for path in paths], left_out, cached))
+    return documents
 
 
 def query_on_documents(question: str, documents: Documents, source: str | None = None) -> Query:
     """Of all the files, or of the one named."""
     return documents._use(lambda catalogue: catalogue.query(question, source and _name_in(catalogue, source)))
+
+
+def passages_for(question: str, documents: Documents, source: str | None) -> Sequence[Passage]:
+    """All of a file's passages, best first. Without a file, the best few of all."""
+    return documents._use(lambda catalogue: catalogue.passages(question, source))
+
+
+def version_of(documents: Documents, source: str = "") -> str:
+    """It changes when the named file does, or any file if none is named."""
+    return documents._use(lambda catalogue: catalogue.keys[source].hex() if source else catalogue.version)
 
 
 def document_in(documents: Documents, source: AnyPath | None) -> Document:
@@ -126,6 +166,15 @@ def document_in(documents: Documents, source: AnyPath | None) -> Document:
 def sources_of(documents: Documents) -> list[str]:
     """The files that were read."""
     return documents._use(lambda catalogue: list(catalogue.keys))
+
+
+def notices_of(documents: Documents) -> list[str]:
+    """What is amiss with files that were read."""
+    return documents._use(lambda catalogue: catalogue.notices)
+
+
+def path_of(documents: Documents, source: str) -> Path:
+    return documents._use(lambda catalogue: documents._listing.place(_name_in(catalogue, source)))
 
 
 def _name_in(catalogue: Catalogue, source: AnyPath | None) -> str:

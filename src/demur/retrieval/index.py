@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from demur.documents.blocks import Document
 from demur.documents.formats.plain import document_of
@@ -12,14 +13,15 @@ from demur.retrieval.cutting import passages_of
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
 from demur.retrieval.questions import corrected, names_in, without_greetings
-from demur.retrieval.retrievers import Retriever, retriever_class
+from demur.retrieval.retrievers import Ranking, Retriever, retriever_class
 from demur.retrieval.terms import words_of
 
 LONGEST_PARAGRAPH = 4500
 """In characters. A text up to this length is read whole; a longer one is a document."""
 PASSAGES_READ = 6
 _LEAST_RELEVANCE = 0.5
-_MOST_COPIES = 200
+_MOST_RANKED = 12
+_MOST_COPIES = 2000
 """How far down the ranking to look for passages that differ."""
 
 
@@ -45,22 +47,33 @@ class Index:
         if names:  # Documents that mention the most of them.
             mentioned = np.sum(list(names.values()), axis=0)
             scores = np.where(mentioned == mentioned[scores > 0].max(), scores, 0)
+        limits = (None, 0.0) if everything else (PASSAGES_READ, _LEAST_RELEVANCE)
+        strangers = [name for name, mentions in names.items() if not mentions[scores.argmax()]]
+        return Query(question, self._best(scores, ranking, *limits), retrieved=True, strangers=strangers)
+
+    def ranked(self, question: str, most: int | None = _MOST_RANKED) -> list[Passage]:
+        """Best first, however weak. With a limit, those that share no word with the question are left out."""
+        ranking = self._retriever.rank(question)
+        if most and not ranking.scores.any():
+            return []
+        return self._best(ranking.scores + 1e-9, ranking, most, 1e-6 if most else 0)
+
+    def _best(self, scores: NDArray[np.float64], ranking: Ranking, most: int | None, least: float) -> list[Passage]:
+        """Copies are folded. With a limit, so are passages that differ only in their place."""
         relevance = scores / scores.max()
-        rows = np.flatnonzero(relevance >= (0 if everything else _LEAST_RELEVANCE))
-        rows = rows[np.argsort(-relevance[rows], kind="stable")][: None if everything else _MOST_COPIES]
+        rows = np.flatnonzero(relevance >= least)
         passages: dict[str, Passage] = {}
-        for row in rows.tolist():
+        for row in rows[np.argsort(-relevance[rows], kind="stable")][: most and most + _MOST_COPIES].tolist():
             found = replace(
                 self._passage(row),
                 relevance=float(relevance[row]),
                 coverage=float(ranking.coverage[row]),
                 off_topic=float(ranking.off_topic[row]),
             )
-            passages.setdefault(" ".join(found.text[0 if everything else found.body :].lower().split()), found)
-            if len(passages) == PASSAGES_READ and not everything:
+            passages.setdefault(" ".join(found.text[found.body if most else 0 :].lower().split()), found)
+            if len(passages) == most:
                 break
-        strangers = [name for name, mentions in names.items() if not mentions[rows[0]]]
-        return Query(question, list(passages.values()), retrieved=True, strangers=strangers)
+        return list(passages.values())
 
 
 def vocabulary_of(texts: Sequence[str]) -> set[str]:
@@ -68,9 +81,9 @@ def vocabulary_of(texts: Sequence[str]) -> set[str]:
     return {word for word in words_of(" ".join(chunks)) if word.isalpha()}
 
 
-def index_of(documents: Sequence[Document]) -> Index:
+def index_of(documents: Sequence[Document], source: str | None = None) -> Index:
     """In memory."""
-    retriever, by_document = retriever_class(), [passages_of(document) for document in documents]
+    retriever, by_document = retriever_class(), [passages_of(document, source) for document in documents]
     entries = [retriever.entry(own, one.title) for one, own in zip(documents, by_document, strict=True)]
     passages = [passage for own in by_document for passage in own]
     pages = [page for document in documents for page in document.pages]

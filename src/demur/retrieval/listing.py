@@ -18,8 +18,11 @@ _MOST_WORDS_IN_A_PATH = 4
 class Listing:
     """Paths keep the form that they were given in, even if the working folder changes later."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
-        self.paths, self.base = paths, Path.cwd()
+    def __init__(self, paths: Sequence[Path], left_out: Sequence[Path] = (), cached: bool = True) -> None:
+        """`left_out`: a command's own input and output, which may lie in a folder of documents."""
+        self.paths, self.base, self.cached = paths, Path.cwd(), cached
+        self._left_out = {path.resolve() for path in left_out}
+        self._names_left_out = {path.name for path in left_out}
 
     def place(self, name: str | Path) -> Path:
         return Path(name) if Path.cwd() == self.base else self.base / name
@@ -51,6 +54,8 @@ class Listing:
         prefix = str(Path(folder, "_"))[:-1]
         for entry in (entry for entry in entries if not entry.name.startswith((".", "~$"))):
             name = prefix + entry.name
+            if entry.name in self._names_left_out and self.place(name).resolve() in self._left_out:
+                continue
             try:
                 if entry.is_dir(follow_symlinks=False):
                     yield from self._files_in(name, unread)

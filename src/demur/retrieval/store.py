@@ -1,6 +1,7 @@
 """What has been extracted from each file, kept in SQLite so that one changed file costs one file's work."""
 
 import sqlite3
+import threading
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -37,12 +38,13 @@ class Summary(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Store:
-    """A file's key stands for one version of it, so what is stored under a key never changes. Not thread-safe."""
+    """A file's key stands for one version of it, so what is stored under a key never changes."""
 
     def __init__(self, path: Path | None) -> None:
         """Without a path, it is kept in memory."""
         self.path, self._waiting, self._waiting_bytes = path, list[tuple[bytes, str, int, bytes]](), 0
-        with _guarded():
+        self._lock = threading.RLock()
+        with self._guarded():
             if path:
                 path.parent.mkdir(parents=True, exist_ok=True)
             self._database = sqlite3.connect(path or ":memory:", _SECONDS_FOR_A_LOCK, check_same_thread=False)
@@ -64,22 +66,22 @@ class Store:
             self.commit()
 
     def commit(self) -> None:
-        with _guarded(), self._database:
+        with self._guarded(), self._database:
             self._database.executemany("INSERT OR REPLACE INTO parts VALUES (?, ?, ?, ?)", self._waiting)
         self._waiting, self._waiting_bytes = [], 0
 
     def remove(self, keys: Collection[bytes]) -> None:
         doomed = [(kind, key) for key in keys for kind in ("summary", "document", "passages", "words")]
-        with _guarded(), self._database:
+        with self._guarded(), self._database:
             self._database.executemany("DELETE FROM parts WHERE kind = ? AND file = ?", doomed)
 
     def summaries(self) -> dict[bytes, Summary]:
-        with _guarded():
+        with self._guarded():
             rows = self._database.execute("SELECT file, content FROM parts WHERE kind = 'summary'")
             return {key: _decoded(content, Summary) for key, content in rows}
 
     def vocabulary(self) -> set[str]:
-        with _guarded():
+        with self._guarded():
             rows = self._database.execute("SELECT content FROM parts WHERE kind = 'words'")
             return {word for (content,) in rows for word in _decoded(content, str).split()}
 
@@ -90,19 +92,19 @@ class Store:
         return self._one(key, "passages", number, Passage)
 
     def _one(self, key: bytes, kind: str, number: int, shape: type) -> Any:
-        with _guarded():
+        with self._guarded():
             found = "SELECT content FROM parts WHERE kind = ? AND file = ? AND number = ?"
             [(content,)] = self._database.execute(found, (kind, key, number))
             return _decoded(content, shape)
 
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        except (sqlite3.Error, OSError, zlib.error, msgspec.MsgspecError, ValueError, TypeError) as error:
+            raise StoreError from error
+
 
 def _decoded(content: bytes, shape: type) -> Any:
     return msgspec.msgpack.decode(zlib.decompress(content), type=shape)
-
-
-@contextmanager
-def _guarded() -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.Error, OSError, zlib.error, msgspec.MsgspecError, ValueError, TypeError) as error:
-        raise StoreError from error

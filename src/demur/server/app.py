@@ -1,19 +1,11 @@
-"""The routes."""
+"""The HTTP API."""
 
-import asyncio
-from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
-from fastapi.staticfiles import StaticFiles
-from starlette.exceptions import HTTPException
 
-from demur import __version__
-from demur.cores import usable_cores
 from demur.documents.extraction import extract as extract_document
 from demur.errors import DemurError, collecting_warnings
 from demur.integrations.pipeline import QuestionAnsweringPipeline
@@ -21,13 +13,15 @@ from demur.readers.answer import Answer, as_json, place_in_context
 from demur.readers.reader import Reader, parts_of
 from demur.retrieval.collection import Documents
 from demur.server import schemas
-from demur.server.limits import UPLOAD_ROUTE, AsciiJson, Limits, refusal
+from demur.server.basics import new_app
+from demur.server.lanes import Lanes
+from demur.server.limits import UPLOAD_ROUTE, AsciiJson
+from demur.server.page_routes import page_routes
+from demur.server.shelves import Shelves
 
-_PAGE = Path(__file__).with_name("page")
-_OWN_FILES_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
+_STATUSES = {408: "The body stopped arriving", 413: "Too large", 422: "Malformed", 503: "The queue is full"}
 _REFUSALS: dict[int | str, dict[str, Any]] = {
-    status: {"model": schemas.Refusal, "description": description}
-    for status, description in {413: "Too large", 422: "Malformed", 503: "The queue is full"}.items()
+    status: {"model": schemas.Refusal, "description": description} for status, description in _STATUSES.items()
 }
 
 
@@ -36,45 +30,25 @@ def _quote(answer: Answer) -> dict[str, Any]:
     return as_json(answer, alternatives=False) | {"context_start": start}
 
 
-def _malformed(_: Request, error: Any) -> Response:
-    faults = (f"{'.'.join(map(str, fault['loc']))[:80]}: {fault['msg']}" for fault in error.errors()[:5])
-    return refusal(422, f"{'; '.join(faults)}. Send a JSON object as application/json; /docs describes it.")
-
-
-def _unreadable(_: Request, error: Any) -> Response:
-    return refusal(422 if error.status_code == 400 else error.status_code, error.detail)
-
-
 def make_app(reader: Reader, documents: Documents | None, hosts: Collection[str] | None = None) -> FastAPI:
-    app = FastAPI(title="demur", version=__version__, redoc_url=None, default_response_class=AsciiJson)
-    app.add_middleware(Limits, hosts=hosts)
-    app.add_exception_handler(DemurError, lambda _, error: refusal(422, str(error)))
-    app.add_exception_handler(RequestValidationError, _malformed)
-    app.add_exception_handler(HTTPException, _unreadable)
-    app.mount("/page", StaticFiles(directory=_PAGE))
-    # Reading has its own threads, so that the page and the health route never wait behind it.
-    workers, pipeline = ThreadPoolExecutor(usable_cores()), QuestionAnsweringPipeline(reader, {})
+    lanes, shelves, pipeline = Lanes(), Shelves(), QuestionAnsweringPipeline(reader, {})
 
-    async def in_turn(work: Callable[[], Any]) -> Response:
-        return AsciiJson(await asyncio.wrap_future(workers.submit(work)))
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        shelves.clear()
 
-    @app.get("/", include_in_schema=False)
-    async def page() -> Response:
-        return FileResponse(_PAGE / "index.html", headers=_OWN_FILES_ONLY)
+    app = new_app("index.html", hosts, host_for_all=bool(documents), lifespan=lifespan)
+    app.include_router(page_routes(reader, documents, lanes, shelves))
 
     @app.get("/health")
     async def health() -> schemas.Health:
-        rates = {
-            str(regime): one.lowest_rate
-            for regime, one in parts_of(reader).manifest.calibration.items()
-            if one.thresholds
-        }
-        return schemas.Health(
-            status="ok", model=parts_of(reader).manifest.name, documents=bool(documents), lowest_error_rates=rates
-        )
+        manifest = parts_of(reader).manifest
+        rates = {str(regime): one.lowest_rate for regime, one in manifest.calibration.items() if one.thresholds}
+        return schemas.Health(status="ok", model=manifest.name, documents=bool(documents), lowest_error_rates=rates)
 
     @app.post("/ask", response_model=schemas.Reply, responses=_REFUSALS)
-    async def ask(body: schemas.Question) -> Response:
+    async def ask(request: Request, body: schemas.Question) -> Response:
         """Answers with a quote, or declines."""
         if (context := documents if body.context is None else body.context) is None:
             raise DemurError("The request has no context, and the server has no documents. Send the text as context.")
@@ -82,16 +56,17 @@ def make_app(reader: Reader, documents: Documents | None, hosts: Collection[str]
         def work() -> dict[str, Any]:
             with collecting_warnings() as warnings:
                 answer = reader.ask(body.question, context, **body.model_dump(exclude={"question", "context"}))
-            more = {"alternatives": list(map(_quote, answer.alternatives)), "warnings": warnings}
-            return as_json(answer) | _quote(answer) | more
+            return _quote(answer) | {"alternatives": list(map(_quote, answer.alternatives)), "warnings": warnings}
 
-        return await in_turn(work)
+        return AsciiJson(await lanes.run(request, work))
 
     @app.post("/", responses=_REFUSALS)
-    async def inference(body: schemas.Inference) -> Response:
+    async def inference(request: Request, body: schemas.Inference) -> Response:
         """The Hugging Face inference form. It gives what `demur.pipeline` gives."""
         settings = body.parameters.model_dump() if body.parameters else {}
-        return await in_turn(lambda: pipeline(body.inputs.question, body.inputs.context, **settings))
+        return AsciiJson(
+            await lanes.run(request, lambda: pipeline(body.inputs.question, body.inputs.context, **settings))
+        )
 
     @app.post(UPLOAD_ROUTE, response_model=schemas.Extracted, responses=_REFUSALS)
     async def extract(request: Request, name: str) -> Response:
@@ -99,6 +74,7 @@ def make_app(reader: Reader, documents: Documents | None, hosts: Collection[str]
         if request.headers.get("content-type", "").startswith("multipart/"):
             raise DemurError("The request is a form. Send the file itself as the body, as curl --data-binary does.")
         content = await request.body()
-        return await in_turn(lambda: {"text": "\n\n".join(extract_document(content, name).pages)})
+        document = await lanes.run(request, lambda: extract_document(content, name))
+        return AsciiJson({"text": "\n\n".join(document.pages)})
 
     return app

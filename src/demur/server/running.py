@@ -1,17 +1,49 @@
 """Listening on a port."""
 
 import ipaddress
+import logging
 import socket
+import sys
+import webbrowser
+from typing import TYPE_CHECKING
 
 import uvicorn
+from fastapi import FastAPI
 
 from demur.errors import DemurError, first_line, tell, warn
 from demur.readers.reader import Reader
 from demur.retrieval.collection import Documents
 from demur.server.app import make_app
 
+if TYPE_CHECKING:
+    from demur.tasks.review import Review
+
+_SECONDS_TO_FINISH = 3
+"""After a signal to stop, for the requests that are under way."""
+
 
 def run_server(reader: Reader, documents: Documents | None, host: str, port: int) -> None:
+    listener, url = _listening(host, port)
+    address = listener.getsockname()[0]
+    if not (local := ipaddress.ip_address(address).is_loopback):
+        warn(f"There is no login: anyone who can reach {host} can ask questions, and read the documents through them.")
+    app = make_app(reader, documents, hosts={"localhost", host, address} if local else None)
+    tell(f"Serving at {url} until Ctrl-C.")
+    _run(app, listener)
+
+
+def run_review(review: "Review", port: int) -> None:
+    from demur.server.review_app import make_review_app
+
+    listener, url = _listening("127.0.0.1", port)
+    app = make_review_app(review, {"localhost", "127.0.0.1"})
+    tell(f"Serving at {url} until Ctrl-C. Each judgement is saved in {review.path} at once.")
+    if sys.stderr.isatty():
+        webbrowser.open(url)
+    _run(app, listener)
+
+
+def _listening(host: str, port: int) -> tuple[socket.socket, str]:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
@@ -20,9 +52,11 @@ def run_server(reader: Reader, documents: Documents | None, host: str, port: int
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each reply on a kept connection waits 40 ms.
     address, port = listener.getsockname()[:2]
-    name = f"[{address}]" if ":" in address else address
-    if not (local := ipaddress.ip_address(address).is_loopback):
-        warn(f"There is no login: anyone who can reach {host} can ask questions, and read the documents through them.")
-    app = make_app(reader, documents, hosts={"localhost", host, address} if local and documents else None)
-    tell(f"Serving at http://{name}:{port}/ until Ctrl-C.")
-    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+    return listener, f"http://{f'[{address}]' if ':' in address else address}:{port}/"
+
+
+def _run(app: FastAPI, listener: socket.socket) -> None:
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=_SECONDS_TO_FINISH))
+    # Requests that are cut off at the end would each print a traceback.
+    logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
+    server.run([listener])

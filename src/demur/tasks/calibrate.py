@@ -53,7 +53,9 @@ def article_trials(examples: Sequence[Example], most: int = _MOST_ASKED_OF_ARTIC
 
 def trials_for(examples: Sequence[Example], documents: Documents | None) -> list[Trial]:
     if documents:
-        return [(example, query_on_documents(example.question, documents)) for example in examples]
+        return [
+            (example, query_on_documents(example.question, documents, example.file or None)) for example in examples
+        ]
     trials = [(example, query_on_text(example.question, example.context, everything=False)) for example in examples]
     short = [example for example, query in trials if not query.retrieved]
     return trials + list(article_trials(short)) if short else trials
@@ -89,5 +91,8 @@ def write_calibrated(reader: Reader, results: dict[Regime, Calibrated], out: Pat
     with staged(out) as folder:
         copy_reader(parts_of(reader).folder, folder)
         write_manifest(
-            folder, msgspec.structs.replace(parts_of(reader).manifest, calibration=calibration, max_answer_words=words)
+            folder,
+            msgspec.structs.replace(
+                parts_of(reader).manifest, calibration=calibration, fields={}, max_answer_words=words
+            ),
         )

@@ -9,11 +9,12 @@ import msgspec
 
 from demur.data import downloads
 from demur.data.example import Example, digest, split_by_paragraph
-from demur.data.labelled.loading import read_labelled, trainable
+from demur.data.labelled.loading import trainable
 from demur.errors import DemurError, count_of, warn
 from demur.files import require_free_folder
 from demur.networks.settings import uncorrected
 from demur.readers.folder import MANIFEST, question_mark
+from demur.tasks.files_named import read_questions
 from demur.training.mixture import Share, is_mixture, read_mixture
 from demur.training.recipes import Recipe
 
@@ -74,7 +75,14 @@ class Job:
         return total.hexdigest()[:32]
 
 
-def plan_job(name: str, recipe: Recipe, out: Path, train_file: Path | None, dev_file: Path | None) -> Job:
+def plan_job(
+    name: str,
+    recipe: Recipe,
+    out: Path,
+    train_file: Path | None,
+    dev_file: Path | None,
+    documents: Sequence[Path] | None = None,
+) -> Job:
     if not (out / MANIFEST).is_file():
         require_free_folder(out)
     if not recipe.init and not (recipe.network and recipe.vectors):
@@ -82,9 +90,9 @@ def plan_job(name: str, recipe: Recipe, out: Path, train_file: Path | None, dev_
     if train_file is None:
         train_file, dev_file = downloads.squad_file("train"), dev_file or downloads.squad_file("dev")
     mixture = read_mixture(train_file, 0 if dev_file else recipe.held_out) if is_mixture(train_file) else None
-    train = mixture.train if mixture else trainable(read_labelled(train_file))
+    train = mixture.train if mixture else trainable(read_questions(train_file, documents, located=True)[0])
     if dev_file:
-        dev = read_labelled(dev_file).examples
+        dev = [one for one in read_questions(dev_file, documents, located=True)[0].examples if one.context]
         marks = set(map(question_mark, train))
         if shared := sum(question_mark(example) in marks for example in dev):
             warn(f"{dev_file} shares {count_of(shared, 'question')} with {train_file}, so its scores will flatter.")

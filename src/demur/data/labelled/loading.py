@@ -8,6 +8,8 @@ from pathlib import Path
 
 from demur.data import tables
 from demur.data.example import Example
+from demur.data.judged.labels import labelled_rows
+from demur.data.judged.reading import judged_file
 from demur.data.labelled.layouts import flatten
 from demur.data.labelled.records import Record, ShapeError, known_columns, record_of
 from demur.data.labelled.repair import SEVERAL_PLACES, place_answer
@@ -17,6 +19,7 @@ from demur.files import content_suffix, decode, read_bytes
 DUPLICATE_ID = "duplicate id"
 _EMPTY_QUESTION, _EMPTY_CONTEXT, _UNLABELLED = "question is empty", "context is empty", "question has no label"
 _CONTRADICTION = "is_impossible contradicts the answers"
+_HEAD = 100_000
 _FATAL = (DUPLICATE_ID, _EMPTY_QUESTION, _EMPTY_CONTEXT, _UNLABELLED)
 
 
@@ -47,6 +50,7 @@ def inspect_labelled(path: Path, *, answers: bool = True, contexts: bool = True)
     records = _records(path, contexts)
     if not records:
         raise DemurError(f"{path} holds no questions. Name a file with at least one.")
+    contexts = contexts and not (any(one.file for one in records) and not any(one.context for one in records))
     for needed, name, values in (
         (contexts, "context", (one.context for one in records)),
         (answers, "answer", (one.answers for one in records)),
@@ -68,8 +72,12 @@ def inspect_labelled(path: Path, *, answers: bool = True, contexts: bool = True)
 
 def read_labelled(path: Path, *, answers: bool = True, contexts: bool = True) -> Labelled:
     """For every command but `check`: refuses what cannot be worked with, and says what was repaired."""
-    labelled = inspect_labelled(path, answers=answers, contexts=contexts)
-    remedy = f"demur check {path}"
+    report_findings(labelled := inspect_labelled(path, answers=answers, contexts=contexts))
+    return labelled
+
+
+def report_findings(labelled: Labelled) -> None:
+    path, remedy = labelled.path, f"demur check {labelled.path}"
     if fatal := [finding for finding in labelled.findings if finding.kind in _FATAL]:
         more = f", and {count_of(len(fatal) - 1, 'more such fault')}" if fatal[1:] else ""
         raise DemurError(
@@ -81,7 +89,10 @@ def read_labelled(path: Path, *, answers: bool = True, contexts: bool = True) ->
     for kind, count in Counter(finding.kind for finding in labelled.findings if not finding.repaired).items():
         ids = [finding.id for finding in labelled.findings if finding.kind == kind]
         warn(f"{path}: {kind}, in {count_of(count, 'case')} (id {some_of(ids)}). For details, run: {remedy}")
-    return labelled
+
+
+def contexts_in(path: Path) -> dict[str, str]:
+    return {example.id: example.context for example in inspect_labelled(path, answers=False).examples}
 
 
 def trainable(labelled: Labelled) -> list[Example]:
@@ -125,7 +136,7 @@ def _add(labelled: Labelled, record: Record, answers: bool, contexts: bool) -> N
         # Training takes the first answer, so where a later one stands matters to nobody.
         if contexts and placement.finding and not (placement.finding == SEVERAL_PLACES and placed[1:]):
             note(placement.finding, placement.certain)
-    if unplaced and not placed:
+    if unplaced and not placed and contexts:
         labelled.unusable.add(record.id)
     labelled.examples.append(
         Example(
@@ -135,6 +146,7 @@ def _add(labelled: Labelled, record: Record, answers: bool, contexts: bool) -> N
             answers=tuple(placed),
             unplaced=tuple(unplaced),
             article=record.article,
+            file=record.file,
         )
     )
 
@@ -158,6 +170,9 @@ def _parsed(rows: Iterable[tuple[str, object]]) -> Iterator[Record]:
 
 def _rows(path: Path, contexts: bool) -> Iterable[tuple[str, object]]:
     content, suffix = read_bytes(path, tables.LIMIT), content_suffix(path)
+    may_be_judged = suffix == ".xlsx" or b"confidence" in content[:_HEAD].replace(b"\0", b"").lower()
+    if may_be_judged and (file := judged_file(path)):
+        return labelled_rows(file, contexts_in)
     if suffix in tables.WORKBOOKS:
         return tables.workbook_rows(content, path, known_columns)
     if suffix == ".parquet":

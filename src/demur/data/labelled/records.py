@@ -19,10 +19,12 @@ _NAMES = {
     "start": ("answer_start", "answers_answer_start", "answer_offset", "start", "offset"),
     "impossible": ("is_impossible", "impossible", "unanswerable"),
     "article": ("title", "article"),
+    "file": ("file", "file_name", "filename", "file_path"),
 }
 _KNOWN = {"text", *(name for names in _NAMES.values() for name in names)}
 _ONE_COLUMN_EACH = ("question", "context", "answers")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": None}
+_PATH = re.compile(r"(?i)[^\n\r]{1,250}\S\.(?:txt|md|rst|log|html?|pdf|docx|pptx|xlsx|csv|eml|png|jpe?g|tiff?)\s*")
 _NUMPY_ARRAY = re.compile(r"array\((\[.*?\]),?\s*(?:dtype=\w+)?\)", re.DOTALL)
 
 
@@ -40,6 +42,7 @@ class Record:
     """Texts with their claimed offsets. None if the question was never labelled."""
     impossible: bool | None
     article: str
+    file: str
     fields: tuple[str, ...]
 
 
@@ -76,6 +79,8 @@ def record_of(place: str, row: object) -> Record:
     if not isinstance(row, dict):
         raise ShapeError("this should be an object with a question and a context. Correct the file.")
     fields = {role: row[key] for role, key in _roles(tuple(row)).items()}
+    if column_name(_roles(tuple(row)).get("context")) == "document" and _PATH.fullmatch(cell_text(fields["context"])):
+        fields["file"] = fields.pop("context")
     impossible = cell_text(fields.get("impossible")).strip().lower()
     if impossible not in _TRUTH:
         raise ShapeError(f"is_impossible is {impossible!r}. Make it true or false.")
@@ -90,6 +95,7 @@ def record_of(place: str, row: object) -> Record:
         answers=[] if answers is None and _TRUTH[impossible] else answers,
         impossible=_TRUTH[impossible],
         article=cell_text(fields.get("article")),
+        file=cell_text(fields.get("file")).strip(),
         fields=tuple(row),
     )
 

@@ -1,0 +1,30 @@
+"""demur review"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from demur.cli.calibrate import reader_of
+from demur.cli.options import Precision
+from demur.errors import needs_extra
+
+
+def review(
+    file: Annotated[Path, Argument(metavar="FILE", help="A .jsonl, .csv or .xlsx that predict or extract wrote.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="The calibrated reader. Default: beside FILE.")] = None,
+    model: Annotated[str | None, Option(metavar="M", help="The reader that answered, if it is no shipped one.")] = None,
+    size: Annotated[int, Option(metavar="N", min=1, help="How many answers to judge. Choose it beforehand.")] = 200,
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="Default: any free port.")] = 0,
+    precision: Precision = None,
+) -> None:
+    """Judge a sample of answers in your browser, and get a reader with a certified error rate."""
+    with needs_extra("serve", "Reviewing"):
+        from demur.server.running import run_review
+    from demur.files import require_writable
+    from demur.readers.reader import parts_of
+    from demur.tasks.review import Review, answers_in
+
+    reader = reader_of(answers_in(file)[1], model, precision)
+    require_writable(out := out or file.with_name(f"{file.stem}-reader"))
+    run_review(Review(file, parts_of(reader), size, out), port)

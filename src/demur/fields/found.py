@@ -1,0 +1,12 @@
+"""A value that stands in a text."""
+
+from typing import NamedTuple
+
+
+class Found(NamedTuple):
+    start: int
+    end: int
+    value: str | None
+    """Its normal form. None if it has none, and then `note` says why."""
+    note: str | None = None
+    currency: str | None = None

@@ -1,0 +1,135 @@
+"""What the served page calls. Every file that it can name is an indexed document."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel
+
+from demur.errors import DemurError, collecting_warnings
+from demur.fields.definition import fields_from
+from demur.readers.answer import as_json
+from demur.readers.extracting import rows_of, unread_rows
+from demur.readers.identity import stamp_of
+from demur.readers.reader import Reader, parts_of
+from demur.retrieval.collection import Documents, document_in, notices_of, path_of, query_on_documents, sources_of
+from demur.server.basics import view_of
+from demur.server.lanes import Lanes
+from demur.server.limits import PAGE_ROUTES, AsciiJson
+from demur.server.shelves import Shelves
+from demur.tasks.tables import write_extracted
+
+_ANSWERS_SHOWN = 4
+_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+class OnShelf(BaseModel):
+    shelf: str | None = None
+    """None for the documents that the server was started with."""
+
+
+class Asking(OnShelf):
+    question: str
+    max_error: float | None = None
+
+
+class Showing(OnShelf):
+    source: str
+    page: int | None = None
+    start: int | None = None
+    quote: str
+
+
+class Extracting(OnShelf):
+    fields: dict[str, Any]
+    source: str
+
+
+class Tabling(BaseModel):
+    fields: dict[str, Any]
+    files: list[list[dict[str, Any]]]
+
+
+def page_routes(reader: Reader, served: Documents | None, lanes: Lanes, shelves: Shelves) -> APIRouter:
+    router, parts = APIRouter(prefix=PAGE_ROUTES.rstrip("/"), include_in_schema=False), parts_of(reader)
+
+    async def on_documents(
+        request: Request,
+        body: OnShelf,
+        work: Callable[[Documents, Callable[[str], str]], dict[str, Any]],
+        long: bool = False,
+    ) -> Response:
+        """`work` gets the documents, and a function from a file's name on the page to its source."""
+        shelf = shelves[body.shelf] if body.shelf else None
+
+        def job() -> dict[str, Any]:
+            with collecting_warnings() as warnings:
+                if not (documents := shelf.documents if shelf else served):
+                    raise DemurError("There is nothing to read yet. Paste a text, or drop files.")
+                reply = {"warnings": warnings} | work(documents, shelf.source_of if shelf else str)
+            return shelf.shown(reply) if shelf else reply
+
+        return AsciiJson(await lanes.run(request, job, long))
+
+    @router.post("/shelf")
+    async def new_shelf(body: OnShelf) -> dict[str, str]:
+        return {"shelf": shelves.new(replacing=body.shelf)}
+
+    @router.post("/file")
+    async def add_file(request: Request, shelf: str, name: str) -> None:
+        content, own = await request.body(), shelves[shelf]
+        await lanes.run(request, lambda: own.add(name, content), long=False)
+
+    @router.post("/documents")
+    async def documents(request: Request, body: OnShelf) -> Response:
+        def work(documents: Documents, _: object) -> dict[str, Any]:
+            regime, sources = query_on_documents("What is it?", documents).regime, sources_of(documents)
+            skipped = [{"source": source, "cause": cause} for source, cause in documents.skipped.items()]
+            return {"sources": sources, "skipped": skipped, "warnings": notices_of(documents), "regime": regime}
+
+        return await on_documents(request, body, work)
+
+    @router.post("/ask")
+    async def ask(request: Request, body: Asking) -> Response:
+        def work(documents: Documents, _: object) -> dict[str, Any]:
+            return as_json(reader.ask(body.question, documents, max_error=body.max_error, top_k=_ANSWERS_SHOWN))
+
+        return await on_documents(request, body, work)
+
+    @router.post("/source")
+    async def source(request: Request, body: Showing) -> Response:
+        def work(documents: Documents, source_of: Callable[[str], str]) -> dict[str, Any]:
+            text = documents.text(name := source_of(body.source), body.page)
+            return view_of(text, body.quote, body.start, path_of(documents, name), body.page)
+
+        return await on_documents(request, body, work)
+
+    @router.post("/fields")
+    async def fields_of_a_file(request: Request, body: Extracting) -> Response:
+        def work(documents: Documents, source_of: Callable[[str], str]) -> dict[str, Any]:
+            fields, name = fields_from(body.fields), source_of(body.source)
+            cause = documents.skipped.get(name)
+            rows = (
+                unread_rows(fields, name, cause)
+                if cause
+                else rows_of(parts, fields, document_in(documents, name), name, None)
+            )
+            return {"rows": [{**row, "reader": stamp_of(parts, "fields")} for row in rows]}
+
+        return await on_documents(request, body, work, long=True)
+
+    @router.post("/workbook")
+    async def workbook(request: Request, body: Tabling) -> Response:
+        def work() -> bytes:
+            with TemporaryDirectory() as folder:
+                try:
+                    write_extracted(path := Path(folder, "fields.xlsx"), fields_from(body.fields), body.files)
+                except (LookupError, TypeError, ArithmeticError, AttributeError, ValueError) as error:
+                    raise DemurError("These are not the rows that the server gave. Extract again.") from error
+                return path.read_bytes()
+
+        return Response(await lanes.run(request, work), media_type=_WORKBOOK)
+
+    return router

@@ -1,0 +1,113 @@
+"""The same fields from every file under some paths, into a table."""
+
+import stat
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from demur.data.example import digest
+from demur.documents.extraction import KINDS
+from demur.documents.guarded import GuardedExtractor
+from demur.documents.limits import FILE_LIMIT
+from demur.errors import DemurError, warn
+from demur.fields.definition import Field
+from demur.files import read_bytes, reading
+from demur.readers import thresholds
+from demur.readers.answering import warn_of_drift
+from demur.readers.extracting import rows_of, unread_rows
+from demur.readers.identity import stamp_of, state_of
+from demur.readers.reader import Reader, parts_of
+from demur.retrieval.listing import Listing
+from demur.tasks.journal import Journal, Rows
+from demur.tasks.tables import write_extracted
+from demur.tasks.workers import Workers, here
+
+Watch = Callable[[Iterable[Any], int], Iterable[Any]]
+"""Shows progress through that many items."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tally:
+    files: int
+    new: int
+    skipped: list[str]
+    """Why each was."""
+    answered: Counter[str]
+    """In how many files each field was."""
+
+
+def extract_into(
+    out: Path,
+    reader: Reader,
+    fields: Sequence[Field],
+    paths: Sequence[Path],
+    max_error: float | None,
+    *,
+    watch: Watch = lambda items, _: items,
+    workers: Workers = here,
+    not_documents: Sequence[Path] = (),
+) -> Tally:
+    """One file at a time, so memory does not grow with their number."""
+    parts = parts_of(reader)
+    for field in fields:
+        thresholds.for_field(parts, field, max_error)  # Refuses a rate before any reading is done.
+    stamps, unread = Listing(paths, [out, *not_documents]).look()
+    names = sorted({*stamps, *unread})
+    if not stamps:
+        raise DemurError(f"{', '.join(map(str, paths))} holds no document. Name a folder with {KINDS} files.")
+    job = repr((state_of(parts), fields, max_error))
+    keys = [digest(job, name, str(stamps.get(name) or unread[name]))[:16] for name in names]
+    skipped, answered, confidences = list[str](), Counter[str](), dict[str, list[float]]()
+
+    def work(numbers: list[int]) -> Iterable[tuple[int, Rows]]:
+        pieces = ((number, names[number], unread.get(names[number]) or _content(names[number])) for number in numbers)
+        return watch(workers(partial(_rows_of_file, fields, max_error), reader, pieces), len(numbers))
+
+    def counted(files: Iterator[Rows]) -> Iterator[Rows]:
+        for tally in (skipped, answered, confidences):
+            tally.clear()
+        for rows in files:
+            answered.update({row["field"] for row in rows if row["answer"]})
+            if rows[0]["confidence"] is None:
+                skipped.append(rows[0]["note"])
+            for row in rows if max_error and rows[0]["confidence"] is not None else ():
+                confidences.setdefault(row["field"], []).append(row["confidence"])
+            yield rows
+
+    new = Journal(out).run(keys, work, lambda files: write_extracted(out, fields, counted(files)))
+    for name, seen in confidences.items():
+        warn_of_drift(parts, parts.manifest.fields.get(name), seen)
+    return Tally(files=len(names), new=new, skipped=skipped, answered=answered)
+
+
+def _content(name: str) -> bytes | str:
+    """The file's bytes, or why there are none."""
+    try:
+        with reading(path := Path(name)):
+            is_file = stat.S_ISREG(path.stat().st_mode)
+        return read_bytes(path, FILE_LIMIT) if is_file else f"{name} is a pipe or a device, which may never end."
+    except DemurError as error:
+        return str(error)
+
+
+_extractor = cache(GuardedExtractor)
+
+
+def _rows_of_file(
+    fields: Sequence[Field], max_error: float | None, reader: Reader, piece: tuple[int, str, bytes | str]
+) -> tuple[int, Rows]:
+    number, name, content = piece
+    try:
+        if isinstance(content, str):
+            raise DemurError(content)
+        document = _extractor().extract(content, name)
+    except DemurError as error:
+        rows = unread_rows(fields, name, str(error))
+    else:
+        for notice in document.notices:
+            warn(notice)
+        rows = rows_of(parts_of(reader), fields, document, name, max_error)
+    return number, [{**row, "reader": stamp_of(parts_of(reader), "fields")} for row in rows]

@@ -1,0 +1,115 @@
+"""From a judged file to a calibrated reader."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from msgspec.structs import replace
+
+from demur.calibration.certification import certify, too_few_to_generalise
+from demur.calibration.confidence import UNCALIBRATED
+from demur.calibration.drift import profile_of, repeated_questions
+from demur.calibration.fitting import Calibrated
+from demur.calibration.judging import USUAL_SIZE, file_names, picking, sample_of
+from demur.calibration.record import ALL_FIELDS, Calibration
+from demur.data.judged.reading import Judgement
+from demur.errors import DemurError, warn
+from demur.files import staged
+from demur.readers.folder import copy_reader, write_manifest
+from demur.readers.identity import parsed_stamp, stamp_of
+from demur.readers.parts import Parts
+from demur.retrieval.form import PASSAGE_FORM
+from demur.retrieval.query import Regime
+from demur.retrieval.retrievers import RETRIEVER
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What one set of rates is for."""
+
+    job: str
+    """`paragraphs`, `documents` or `fields`."""
+    field: str = ALL_FIELDS
+
+    def __str__(self) -> str:
+        return self.job if self.job != "fields" else f"the field {self.field}" if self.field else "all fields together"
+
+
+def writer_of(rows: Sequence[Judgement]) -> str | None:
+    """The name in the manifest of the reader that wrote these."""
+    return next((stamp.name for one in rows if (stamp := parsed_stamp(one.reader))), None)
+
+
+def require_own_answers(parts: Parts, rows: Sequence[Judgement], path: Path, max_words: int | None = None) -> None:
+    for written in {one.reader for one in rows}:
+        if not (stamp := parsed_stamp(written)):
+            warn(f"{path} does not say which reader answered. Its rates hold only if that was {parts.name}.")
+        elif written != (own := stamp_of(parts, stamp.job, max_words)):
+            raise DemurError(
+                f"{path} holds the answers of another reader: {stamp.name} ({stamp.mark}), and not {parts.name} "
+                f"({own.split()[-2]}). Name that one with --model, with the --max-answer-words that it had."
+            )
+
+
+def from_judgements(
+    parts: Parts, rows: Sequence[Judgement], path: Path, max_words: int | None = None
+) -> dict[Subject, Calibrated]:
+    """For a file in which people chose what to judge."""
+    require_own_answers(parts, rows, path, max_words)
+    answers = [one for one in rows if one.answer]
+    if not (judged := [one for one in answers if one.correct is not None]):
+        raise DemurError(f"{path} has no judged answer. Fill in its correct column, or run: demur review {path}")
+    if kind := picking(answers):
+        raise DemurError(
+            f"{path}: mostly the {kind} answers are judged, and no rate follows from such a choice. "
+            f"Judge a random sample, or all of them. This draws one: demur review {path}"
+        )
+    return certified(parts, rows, judged, min(USUAL_SIZE, len(answers)), max_words)
+
+
+def certified(
+    parts: Parts, rows: Sequence[Judgement], sample: Sequence[Judgement], planned: int, max_words: int | None = None
+) -> dict[Subject, Calibrated]:
+    """`sample`: a random one of the answers among `rows`, which was meant to reach the size `planned`."""
+    results = {}
+    for subject in dict.fromkeys(subject for one in sample for subject in _subjects(one)):
+        judged, everything = ([one for one in some if subject in _subjects(one)] for some in (sample, rows))
+        answers = [one.confidence for one in everything if one.answer]
+        share = len(judged) / len(answers)
+        found = sample_of(judged, round(planned * len(judged) / len(sample)), min(answers))
+        current = parts.manifest.calibration.get("paragraphs" if subject.job == "paragraphs" else "documents")
+        questions = [one.question for one in (judged if subject.job == "fields" else everything)]
+        calibration = Calibration(
+            weights=current.weights if current else UNCALIBRATED,
+            thresholds=certify(found),
+            questions=len(judged),
+            max_answer_words=max_words or parts.manifest.max_answer_words,
+            passage_form=PASSAGE_FORM,
+            retriever=RETRIEVER,
+            asked=sorted(set(questions)) if subject.job == "fields" else repeated_questions(questions),
+            texts=too_few_to_generalise(file_names(judged)),
+            profiles=[profile_of([one.confidence for one in everything])],
+        )
+        tested = max(1, round(share * len(everything)))
+        results[subject] = Calibrated(calibration=calibration, sample=found, tested=tested, answerable=None)
+    return results
+
+
+def _subjects(one: Judgement) -> list[Subject]:
+    if one.field:
+        return [Subject("fields"), Subject("fields", one.field)]
+    stamp = parsed_stamp(one.reader)
+    return [Subject(stamp.job if stamp else "documents" if one.source else "paragraphs")]
+
+
+def write_judged(parts: Parts, results: dict[Subject, Calibrated], out: Path) -> None:
+    """The reader's other calibrations stay, as its confidences have not changed."""
+    manifest, made = parts.manifest, {subject: result.calibration for subject, result in results.items()}
+    regimes = {regime: made[Subject(regime)] for regime in get_args(Regime) if Subject(regime) in made}
+    fields = {subject.field: calibration for subject, calibration in made.items() if subject.job == "fields"}
+    changes = {"calibration": {**manifest.calibration, **regimes}, "fields": fields or manifest.fields}
+    with staged(out) as folder:
+        copy_reader(parts.folder, folder)
+        words = next(iter(made.values())).max_answer_words
+        write_manifest(folder, replace(manifest, max_answer_words=words, **changes))

@@ -1,0 +1,83 @@
+"""Every question of a file, answered into another."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice, tee
+from pathlib import Path
+
+from demur.data.example import Example, digest
+from demur.data.predictions import write_predictions
+from demur.readers.answer import as_json
+from demur.readers.answering import answers_to, query_for, warn_of_drift
+from demur.readers.identity import stamp_of, state_of
+from demur.readers.options import Options
+from demur.readers.reader import Reader, parts_of
+from demur.retrieval.collection import Documents, query_on_documents, version_of
+from demur.retrieval.query import Query
+from demur.tasks.extract import Watch
+from demur.tasks.journal import Journal, Rows
+from demur.tasks.workers import Workers, here
+
+_QUESTIONS_FOR_A_WORKER = 16
+
+
+def query_of(example: Example, documents: Documents | None, options: Options) -> Query:
+    if documents:
+        return query_on_documents(example.question, documents, example.file or None)
+    return query_for((example.question, example.context), options)
+
+
+def predict_into(
+    out: Path,
+    reader: Reader,
+    examples: Sequence[Example],
+    documents: Documents | None,
+    options: Options,
+    *,
+    data: Path,
+    watch: Watch = lambda items, _: items,
+    workers: Workers = here,
+) -> Rows:
+    """Returns the rows that were written. `data` is named in them, so that an answer can be shown in its text."""
+    parts, written = parts_of(reader), Rows()
+    job = repr((state_of(parts), options))
+    keys = [
+        digest(job, one.id, one.question, version_of(documents, one.file) if documents else one.context)[:16]
+        for one in examples
+    ]
+
+    def work(numbers: list[int]) -> Iterable[tuple[int, Rows]]:
+        asked = ((number, query_of(examples[number], documents, options)) for number in numbers)
+        if workers is here:
+            return watch(_answered(options, reader, asked), len(numbers))
+        batches = iter(lambda: list(islice(asked, _QUESTIONS_FOR_A_WORKER)), [])
+        done = workers(partial(_all_answered, options), reader, batches)
+        return watch((one for batch in done for one in batch), len(numbers))
+
+    def write(results: Iterator[Rows]) -> None:
+        written[:] = [row | ({} if documents else {"asked_in": os.fspath(data)}) for [row] in results]
+        write_predictions(out, written)
+
+    def named(numbers: list[int]) -> Iterator[tuple[int, Rows]]:
+        for number, [row] in work(numbers):
+            example = examples[number]
+            limit = {"file": example.file or None} if any_file else {}
+            yield number, [{"id": example.id, "question": example.question} | row | limit]
+
+    any_file = any(example.file for example in examples)
+    Journal(out).run(keys, named, write)
+    for regime, calibration in parts.manifest.calibration.items() if options.max_error else ():
+        seen = [row["confidence"] for row in written if row["reader"].endswith(regime)]
+        warn_of_drift(parts, calibration, seen)
+    return written
+
+
+def _answered(options: Options, reader: Reader, asked: Iterable[tuple[int, Query]]) -> Iterator[tuple[int, Rows]]:
+    parts, (asked, again) = parts_of(reader), tee(asked)
+    for (number, query), answer in zip(asked, answers_to(parts, (query for _, query in again), options), strict=False):
+        yield number, [as_json(answer) | {"reader": stamp_of(parts, query.regime, options.max_answer_words)}]
+
+
+def _all_answered(options: Options, reader: Reader, asked: list[tuple[int, Query]]) -> list[tuple[int, Rows]]:
+    return list(_answered(options, reader, asked))
