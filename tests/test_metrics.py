@@ -1,11 +1,15 @@
+import json
 import string
+from dataclasses import replace
 from statistics import harmonic_mean
 
 import pytest
+from corpus import facts
 from hypothesis import given
 from hypothesis import strategies as st
 
 from demur.data.example import Example
+from demur.data.squad import write_squad
 from demur.metrics import judge, judge_all, summarise
 
 ANSWERS = st.lists(
@@ -59,3 +63,28 @@ def test_a_metric_without_questions_is_undefined():
         "fpr",
         "error_rate",
     }
+
+
+def test_the_best_thresholds_are_those_that_trying_each_one_finds(cli, tmp_path):
+    examples = [replace(one, answers=()) if n % 5 == 0 else one for n, one in enumerate(facts(12))]
+    write_squad(data := tmp_path / "data.json", examples)
+    cli(
+        "predict",
+        data,
+        "--model",
+        "tiny",
+        "--out",
+        tmp_path / "texts.json",
+        "--na-prob-file",
+        tmp_path / "chances.json",
+    )
+    texts, chances = (json.loads((tmp_path / name).read_text()) for name in ("texts.json", "chances.json"))
+
+    def f1_at(threshold):
+        return summarise(judge_all(examples, [texts[one.id] * (chances[one.id] <= threshold) for one in examples]))[
+            "f1"
+        ]
+
+    ours = cli("evaluate", data, "--model", "tiny", "--json").json
+    assert ours["best_f1"] == pytest.approx(max(map(f1_at, [0, *chances.values()])))
+    assert ours["best_f1"] == pytest.approx(f1_at(ours["best_f1_thresh"])) and 0 < ours["best_f1_thresh"] < 1

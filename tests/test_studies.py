@@ -1,15 +1,19 @@
 import math
 import re
+from dataclasses import replace
 
 import pytest
 from corpus import facts
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.studies import ensemble, runs
+from benchmarks.studies import carrying, runs
+from benchmarks.studies.published import ensemble_table
 from benchmarks.studies.runs import Bench, Run
 from benchmarks.studies.scores import cells, outcomes, threshold_at
+from demur import DemurError
 from demur.metrics import judge_all, summarise
+from demur.training.loop import Loop
 
 EXAMPLES = facts(12)
 
@@ -50,19 +54,39 @@ def test_a_finished_run_is_not_trained_or_read_again(files, tmp_path, monkeypatc
         bench.finish(plan)
 
 
-def test_the_ensemble_is_the_vote_of_tiny_and_the_readers_that_were_left(tmp_path, monkeypatch):
-    """Each member errs on another third of the questions, so their vote never does."""
-    members = ["tiny", "start", "qanet-narrow"]
+def test_the_vote_of_members_that_err_in_different_places_never_errs():
+    right = [(one.gold_texts[0], 1) if one.answerable else (None, -1) for one in EXAMPLES]
+    guesses = {f"m{n}": [("wrong", 1) if at % 3 == n else guess for at, guess in enumerate(right)] for n in range(3)}
+    printed = ensemble_table(EXAMPLES, guesses | {"mute": [(None, -1)] * len(EXAMPLES)})
+    assert re.findall(r"^\| ([\w, ]+) \| (\d[\d.]+)", printed, re.MULTILINE) == [
+        ("m0", "66.67"),
+        ("the vote of m0, m1, m2", "100.00"),
+    ]
 
-    def guesses(self, model, examples):
-        right = [(one.gold_texts[0], 1) if one.answerable else (None, -1) for one in examples]
-        return [("wrong", 1) if at % 3 == members.index(model.name) else guess for at, guess in enumerate(right)]
 
-    monkeypatch.setattr(Bench, "guesses", guesses)
-    bench = Bench(folder=tmp_path / "ensemble", train=tmp_path, dev=EXAMPLES, workers=1, overrides={})
-    (tmp_path / "edits-and-mixing/start").mkdir(parents=True)
-    with pytest.raises(SystemExit, match="three readers"):
-        ensemble.study(bench)
-    (tmp_path / "qanet/qanet-narrow").mkdir(parents=True)
-    exact = re.findall(r"^\| ([\w-]+) \| ([\d.]+)", ensemble.study(bench)[0], re.MULTILINE)
-    assert dict(exact) == dict.fromkeys(members, "66.67") | {"ensemble": "100.00"}
+def test_a_carried_run_goes_on_from_its_step_and_another_run_refuses_it(cli, files, tmp_path, monkeypatch):
+    settings = {"vectors": files / "vectors.txt", "hidden": 8, "examples": 32, "batch": 8, "validations": 2}
+    plan = [
+        Run(name="one", recipe="bidaf", train=files / "train.json", validation=files / "dev.json", settings=settings)
+    ]
+    step, kept = Loop._step, tmp_path / "kept"  # noqa: SLF001
+
+    def lost_half_way(self, batch, progress, began):
+        if progress >= 0.5:
+            raise KeyboardInterrupt
+        step(self, batch, progress, began)
+
+    monkeypatch.setattr(Loop, "_step", lost_half_way)
+    options = [f"--set={key}={value}" for key, value in ({"keep": "last"} | settings).items()]
+    cli.run(
+        "train", "bidaf", "--train", plan[0].train, "--dev", plan[0].validation, "--out", tmp_path / "one", *options
+    )
+    carrying.main(tmp_path, kept)
+    (folder := tmp_path / "elsewhere").mkdir()
+    bench = Bench(folder=folder, train=plan[0].train, dev=EXAMPLES, workers=1, overrides={}, kept=kept)
+    with pytest.raises(DemurError, match=r"one.safetensors is from a run with other settings"):
+        replace(bench, overrides={"seed": 1}).finish(plan)
+    trained = bench.finish(plan, dev=EXAMPLES)["one"]
+    assert trained.restarts == 1 and "Resuming after 16 examples" in (folder / "one.log").read_text()
+    assert [path.name for path in kept.iterdir()] == ["one.json.gz"]
+    assert replace(bench, folder=tmp_path / "third").finish(plan, dev=EXAMPLES)["one"] == trained

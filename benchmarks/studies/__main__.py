@@ -5,43 +5,52 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+import torch
 import typer
 from typer import Argument, Option
 
-from benchmarks.common import RUNS, Dev, Train, questions
-from benchmarks.studies import edits_and_mixing, ensemble, few_labels, qanet, recipes
+from benchmarks.common import RUNS, questions
+from benchmarks.studies import edits_and_mixing, few_labels, published
 from benchmarks.studies.runs import Bench
 from demur.cores import usable_cores
+from demur.data.downloads import squad_file
 from demur.errors import DemurError, unknown_name
 from demur.files import write_text
 from demur.report.plots import plot_style
 
 STUDIES = {
+    "published": published.whole_table,
+    "two-cores": published.on_two_cores,
     "edits-and-mixing": edits_and_mixing.study,
     "few-labels": few_labels.study,
-    "qanet": qanet.study,
-    "recipes": recipes.study,
-    "ensemble": ensemble.study,
 }
+_RUNS_ON_A_GPU = 6
+"""These networks are too small for one of them to keep a GPU busy."""
 
 
 def main(
     name: Annotated[str, Argument(help=f"One of: {', '.join(STUDIES)}.")],
-    train: Train,
-    dev: Dev,
+    train: Annotated[Path | None, Argument(help="SQuAD 2.0 training questions. Default: downloaded.")] = None,
+    dev: Annotated[Path | None, Argument(help="SQuAD 2.0 dev questions. Default: downloaded.")] = None,
+    keep: Annotated[Path | None, Option(help="Results, and carried runs, that outlive the machine.")] = None,
     domain: Annotated[Path | None, Option(help="Labelled questions of another domain, for few-labels.")] = None,
     out: Annotated[Path, Option(help="Each study gets a folder in here.")] = RUNS,
-    workers: Annotated[int | None, Option(min=1, help="Runs at once. Default: one for each core.")] = None,
+    workers: Annotated[
+        int | None, Option(min=1, help="Runs at once. Default: one for each core, or 6 on a GPU.")
+    ] = None,
     settings: Annotated[list[str] | None, Option("--set", help="KEY=VALUE for every run, as in demur train.")] = None,
 ) -> None:
     """Prints the study's table, and writes it as results.md beside plot.png and the runs."""
     if name not in STUDIES:
         raise unknown_name("study", name, STUDIES)
-    workers = workers or usable_cores()
+    train, dev = train or squad_file("train"), dev or squad_file("dev")
+    workers = workers or min(usable_cores(), _RUNS_ON_A_GPU if torch.cuda.is_available() else usable_cores())
     os.environ["OMP_NUM_THREADS"] = "1"  # A worker reads on its own core, too.
     (folder := out / name).mkdir(parents=True, exist_ok=True)
     overrides = dict(setting.partition("=")[::2] for setting in settings or ())
-    bench = Bench(folder=folder, train=train, dev=questions(dev), domain=domain, workers=workers, overrides=overrides)
+    bench = Bench(
+        folder=folder, train=train, dev=questions(dev), domain=domain, kept=keep, workers=workers, overrides=overrides
+    )
     with plot_style():
         text, figure = STUDIES[name](bench)
         figure.savefig(folder / "plot.png", dpi=110, metadata={"Software": None})

@@ -1,5 +1,6 @@
 """A study's training runs. Each leaves its files in the study's folder, and is skipped once they are there."""
 
+import gzip
 import json
 import sys
 from collections.abc import Mapping, Sequence
@@ -11,14 +12,18 @@ import msgspec
 
 import demur
 from benchmarks.common import DEMUR, machine, run
+from benchmarks.studies import carrying
 from demur.data.example import Example, digest
 from demur.data.squad import write_squad
+from demur.errors import DemurError
 from demur.files import write_text
 from demur.readers import answering
 from demur.readers.folder import MANIFEST, find_reader, read_manifest
 from demur.readers.manifest import Manifest
 from demur.readers.options import Options
 from demur.readers.reader import parts_of
+from demur.training.job import Job, plan_job
+from demur.training.recipes import choose_recipe
 
 Guess = tuple[str | None, float]
 """What a reader says when made to answer, and its margin over no answer."""
@@ -40,6 +45,7 @@ class Trained:
     machine: str
     guesses: dict[str, list[Guess]]
     """For each set of test questions."""
+    restarts: int = 0
 
     @property
     def rate(self) -> float:
@@ -57,6 +63,8 @@ class Bench:
     overrides: Mapping[str, object]
     """Settings for every run, over the study's own."""
     domain: Path | None = None
+    kept: Path | None = None
+    """Holds each finished run's predictions and curves, and each carried run's weights."""
 
     def written(self, name: str, examples: Sequence[Example]) -> Path:
         write_squad(path := self.folder / f"{name}.json", examples, overwrite=False)
@@ -75,7 +83,20 @@ class Bench:
     def _finish(self, one: Run, tests: dict[str, list[Example]]) -> Trained:
         out, record = self.folder / one.name, self.folder / f"{one.name}.cost.json"
         settings = {"keep": "last", **one.settings, **self.overrides}
-        options = [f"--set={key}={value}" for key, value in settings.items()]
+        assignments = [f"{key}={value}" for key, value in settings.items()]
+        options = [f"--set={assignment}" for assignment in assignments]
+        result, carried = (self.kept and self.kept / f"{one.name}{end}" for end in (".json.gz", ".safetensors"))
+
+        def job() -> Job:
+            return plan_job(one.recipe, choose_recipe(one.recipe, assignments), out, one.train, one.validation)
+
+        if result and result.exists():
+            trained = msgspec.json.decode(gzip.decompress(result.read_bytes()), type=Trained)
+            if not job().continuing(trained.manifest.trained_on["fingerprint"]):
+                raise DemurError(f"{result} is from a run with other settings or data than {one.name}. Remove it.")
+            return trained
+        if carried and carried.exists() and not out.with_name(f"{one.name}.run").exists():
+            carrying.unpack(carried, job())
         if not record.exists() or json.loads(record.read_bytes())["options"] != options:
             print(f"Training {one.name}. Its messages go to {out}.log", file=sys.stderr)
             command = [*DEMUR, "train", one.recipe, "--out", out, "--train", one.train, "--dev", one.validation]
@@ -84,10 +105,17 @@ class Bench:
                 record, json.dumps({"options": options, "megabytes": megabytes, "machine": machine(cores=False)})
             )
         cost = json.loads(record.read_bytes())
-        guesses = {name: self.guesses(out, examples) for name, examples in tests.items()}
-        return Trained(
-            manifest=read_manifest(out), megabytes=cost["megabytes"], machine=cost["machine"], guesses=guesses
+        trained = Trained(
+            manifest=read_manifest(out),
+            megabytes=cost["megabytes"],
+            machine=cost["machine"],
+            guesses={name: self.guesses(out, examples) for name, examples in tests.items()},
+            restarts=carrying.restarts_of(out.with_name(f"{one.name}.run")),
         )
+        if result and carried:
+            write_text(result, msgspec.json.encode(trained).decode())
+            carried.unlink(missing_ok=True)
+        return trained
 
     def guesses(self, model: str | Path, examples: Sequence[Example]) -> list[Guess]:
         """Kept beside the studies, which share them, by the reader's manifest and the questions."""
@@ -104,4 +132,4 @@ class Bench:
 
 
 def hardware(results: Mapping[str, Trained]) -> str:
-    return f"Each run had one thread of: {'; '.join(sorted({one.machine for one in results.values()}))}.\n"
+    return f"Each run ended on one thread of: {'; '.join(sorted({one.machine for one in results.values()}))}.\n"

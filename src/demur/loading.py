@@ -76,17 +76,20 @@ def _from_hub(name: str, precision: Precision) -> Path:
     pointer = _home(name, precision) / "revision"
     if pointer.is_file() and (folder := pointer.with_name(pointer.read_text())).is_dir():
         return folder
-    from demur.export.checkpoints import is_read_directly
-
-    if not is_read_directly(fetch_checkpoint(name, weights=False)):
-        _tracer(name)  # Fails before the weights are downloaded.
+    _exporter(fetch_checkpoint(name, weights=False), name, precision)  # Fails before the weights are downloaded.
     checkpoint = fetch_checkpoint(name)
     folder = _converted(name, checkpoint.name, precision, checkpoint)
     write_text(pointer, checkpoint.name)
     return folder
 
 
-def _tracer(name: str) -> Callable[[Path, str], "Exported"]:
+def _exporter(checkpoint: Path, name: str, precision: Precision) -> Callable[[Path, str], "Exported"]:
+    from demur.export.checkpoints import is_read_directly, require_convertible
+    from demur.export.conversion import export_bert
+
+    require_convertible(checkpoint, name, precision)
+    if is_read_directly(checkpoint):
+        return export_bert
     with needs_extra(
         "train", f"{name} is no BERT, RoBERTa, DistilBERT or ELECTRA with a fast tokenizer. Converting it"
     ):
@@ -97,11 +100,10 @@ def _tracer(name: str) -> Callable[[Path, str], "Exported"]:
 def _converted(name: str, revision: str, precision: Precision, checkpoint: Path | None = None) -> Path:
     folder = _home(name, precision) / revision
     if not folder.exists():
-        from demur.export.checkpoints import is_read_directly
-        from demur.export.conversion import export_bert, write_converted
+        from demur.export.conversion import write_converted
 
         checkpoint = checkpoint or fetch_checkpoint(name)
-        export = export_bert if is_read_directly(checkpoint) else _tracer(name)
+        export = _exporter(checkpoint, name, precision)
         tell(f"Converting {name} into {folder}. This happens once.")
         try:
             write_converted(export(checkpoint, name), checkpoint, name, folder, precision)

@@ -5,6 +5,7 @@ import string
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from demur.data.example import Example
 
@@ -82,6 +83,18 @@ def shares(outcome: Outcome) -> dict[str, tuple[float, bool]]:
     }
 
 
+def best_thresholds(outcomes: Sequence[Outcome], no_answer_chances: Sequence[float]) -> Metrics:
+    """The official script's `best_exact` and `best_f1`: the scores if answers above the best chance were withheld."""
+    ranked, found = sorted(zip(no_answer_chances, outcomes, strict=True), key=lambda pair: pair[0]), Metrics()
+    for name in ("exact", "f1"):
+        gains = (getattr(one, name) if one.answerable else -one.answered for _, one in ranked)
+        totals = list(accumulate(gains, initial=sum(not one.answerable for one in outcomes)))
+        best = totals.index(max(totals))
+        found[f"best_{name}"] = 100 * totals[best] / len(outcomes)
+        found[f"best_{name}_thresh"] = ranked[best - 1][0] if best else 0.0
+    return found
+
+
 LABELS = {
     "exact": "EM",
     "f1": "F1",
@@ -95,11 +108,13 @@ LABELS = {
     "error_rate": "error rate",
     "yield": "yield",
 }
+FRACTIONS = ("fpr", "error_rate", "yield")
+"""The other metrics are percentages."""
 METRIC_NAMES = tuple(shares(Outcome(False, False, 0, 0)))
 
 
 def shown(name: str, value: float | None) -> str:
-    return "undefined" if value is None else f"{value:.{3 if name in ('fpr', 'error_rate', 'yield') else 2}f}"
+    return "undefined" if value is None else f"{value:.{3 if name in FRACTIONS else 2}f}"
 
 
 def summarise(outcomes: Sequence[Outcome]) -> Metrics:

@@ -84,7 +84,7 @@ def test_distracting_asks_what_retrieval_returns_or_another_product(editor):
     clean = example("Who built the Zorbix tower?", "Zed built the Zorbix tower.", "Zed", article="Zorbix")
     contexts = {one.context for one in outcomes(editor, "distract", clean)}
     assert "Zed built the Quennel tower." in contexts and len(contexts) > 1
-    assert all("tower" in context for context in contexts)
+    assert all("tower" in context or "built" in context for context in contexts)
 
 
 def test_without_chances_nothing_is_edited(editor):

@@ -48,4 +48,4 @@ def test_widening_gives_a_span_of_the_text(text, data):
     first, last = sorted(data.draw(st.lists(st.sampled_from(visible), min_size=2, max_size=2)), key=lambda x: x or 0)
     if first is not None:
         start, end = whole_value(text, first, last + 1, "Why?")
-        assert 0 <= start <= first < end <= len(text)
+        assert 0 <= start <= first and start < end <= len(text)

@@ -10,7 +10,7 @@ from demur.data.example import Example, Gold
 from demur.data.squad import write_squad
 from demur.training.recipes import RECIPES
 
-KEYS = {"answer", "start", "end", "confidence", "context", "source", "page"}
+KEYS = {"answer", "start", "end", "confidence", "context", "source", "page", "section", "closest"}
 
 
 def modules_after(*arguments):
@@ -38,10 +38,10 @@ def test_ask_prints_json_with_the_fixed_keys(cli):
 
 
 def test_ask_shows_the_place_and_no_control_character(cli, tmp_path):
-    (path := tmp_path / "a.txt").write_text(LIGHTHOUSE.replace("engineer", "engineer \x1b]0;title\x07"))
+    (path := tmp_path / "a.txt").write_text(LIGHTHOUSE.replace("engineer", "engineer \x1bc\x07"))
     printed = cli("ask", BUILDER, path).out
     assert printed.startswith("Robert Stevenson\n") and f"{path}, characters 263-279" in printed
-    assert r"\x1b]0;title" in printed and "\x1b" not in printed
+    assert r"\x1bc\x07" in printed and "\x1b" not in printed
     assert cli("ask", UNANSWERED, path).out.startswith("No answer")
 
 
@@ -57,13 +57,15 @@ def test_ask_refuses_bad_input(cli, arguments, stdin, cause):
     assert cause in cli.refusal("ask", *arguments, "--model", "tiny", stdin=stdin)
 
 
-@pytest.mark.parametrize("name", ["out.json", "out.jsonl", "out.csv"])
+@pytest.mark.parametrize("name", ["out.json", "out.jsonl", "out.csv", "out.xlsx"])
 def test_each_file_that_predict_writes_scores_as_its_reader_does(cli, files, tmp_path, name):
     cli("predict", files / "dev.json", "--model", "tiny", "--out", tmp_path / name)
     read, filed = cli(
         "evaluate", files / "dev.json", "--model", "tiny", "--predictions", tmp_path / name, "--json"
     ).json
-    assert read | {"system": None} == filed | {"system": None} and read["total"] == 30
+    differing = {key for key in read if read[key] != pytest.approx(filed[key])}
+    assert differing == {"system", *(key for key in read if key.startswith("best") and name == "out.json")}
+    assert read["total"] == 30
 
 
 def test_predict_takes_bare_questions_over_documents_and_writes_no_formula(cli, tmp_path):
@@ -115,7 +117,8 @@ def test_the_report_is_one_file_in_which_markup_stays_text(cli, trained, tmp_pat
     page.goto((tmp_path / "report.html").as_uri())
     assert [url for url in requests if not url.startswith("data:")] == [page.url]
     assert page.locator("h2").all_inner_texts() == [
-        "Scores", "Differences", "Confusion matrix", "By question word", "The price of answering more", "Training",
+        "Systems and settings", "Scores", "Differences", "What the figures mean", "Confusion matrix",
+        "By question word", "The price of answering more", "Training",
         "Attention", "The most confident mistakes",
     ]  # fmt: skip
     assert f"Who built {markup}?" in page.inner_text("body") and not page.locator("img[src=x]").count()
@@ -128,3 +131,24 @@ def test_no_output_replaces_a_document_or_belies_its_name(cli, files, tmp_path):
     for command in ("check", "augment"):
         assert "ends in .json" in cli.refusal(command, files / "dev.json", "--out", tmp_path / "clean.csv")
     assert list(tmp_path.iterdir()) == [notes] and notes.read_text() == LIGHTHOUSE
+
+
+def test_the_report_marks_the_predicted_place_and_the_gold_and_fits_a_phone(cli, tmp_path, page):
+    row = {"question": "Who left?", "context": "Ada came. Hugo left. Ada stayed. שלום", "answer": "Hugo"}
+    (data := tmp_path / "a.jsonl").write_text("\n".join(json.dumps(row | {"id": n}) for n in range(10)))
+    said = tmp_path / f"{'long-' * 30}.jsonl"
+    said.write_text("\n".join(json.dumps({"id": n, "answer": "Ada", "start": 21}) for n in range(10)))
+    command = ["evaluate", data, "--predictions", said, "--model", "tiny", "--max-error", 0.3, "--report"]
+    for _ in range(2):
+        cli(*command, tmp_path / "r.html")
+    page.goto((tmp_path / "r.html").as_uri())
+    assert (
+        page.locator("article .note")
+        .last.inner_html()
+        .startswith('Ada came. <span class="gold">Hugo</span> left. <mark>Ada')
+    )
+    text = page.inner_text("body")
+    assert "max_error: 0.3" in text and "(0.00 to 27.75)" in text and "Answer versus" in text
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    (labels := tmp_path / "other-labels.json").write_text("{}")
+    assert "would be lost" in cli.refusal(*command, labels)

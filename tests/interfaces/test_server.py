@@ -18,9 +18,9 @@ def client(server):
         yield client
 
 
-def test_ask_gives_what_the_library_gives(client, small):
+def test_ask_gives_what_the_library_gives(client, default):
     reply = client.post("/ask", json={"question": BUILDER, "context": LIGHTHOUSE, "top_k": 2, "max_error": 0.2}).json()
-    answer = small.ask(BUILDER, LIGHTHOUSE, top_k=2, max_error=0.2)
+    answer = default.ask(BUILDER, LIGHTHOUSE, top_k=2, max_error=0.2)
     assert (reply["answer"], reply["start"], reply["confidence"]) == (answer.text, answer.start, answer.confidence)
     assert [one["answer"] for one in reply["alternatives"]] == [one.text for one in answer.alternatives]
     assert client.post("/ask", json={"question": UNANSWERED, "context": LIGHTHOUSE}).json()["answer"] is None

@@ -127,7 +127,7 @@ def test_judged_fields_get_rates_of_their_own(cli, tiny, tmp_path, suffix):
     assert "On the field who (24 judged answers, 0 of them wrong)" in printed
     command = ["extract", *fields, "--model", tmp_path / "mine", "--out", tmp_path / "b.jsonl", "--max-error"]
     assert "Warning" not in cli(*command, 0.2).err and "taken together" in cli(*command, 0.1).err
-    assert sum(bool(json.loads(line)["answer"]) for line in (tmp_path / "b.jsonl").open()) == 48
+    assert sum(bool(json.loads(line)["answer"]) for line in (tmp_path / "b.jsonl").read_text().splitlines()) == 48
     assert cli("evaluate", path, "--model", "tiny", "--json").json["exact"] == 100
 
 

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -9,10 +10,12 @@ import pytest
 import torch
 import transformers
 from corpus import BUILDER, LIGHTHOUSE, facts
+from huggingface_hub import errors
 
 import demur
+from demur.export.checkpoints import read_bert
 from demur.readers.reader import parts_of
-from demur.training import writing
+from demur.export import conversion
 from demur.training.origins import open_origin
 
 
@@ -27,7 +30,7 @@ def assert_logits_agree(name, question, context):
     np.testing.assert_allclose(scanner.logits(window), expected, atol=1e-3)
 
 
-@pytest.mark.parametrize("family", ["bert", "roberta", "distilbert", "albert"])
+@pytest.mark.parametrize("family", ["bert", "roberta", "distilbert", "electra", "albert"])
 def test_a_converted_checkpoint_gives_transformers_logits(checkpoint, family):
     assert_logits_agree(checkpoint(family), "Who built the mill?", facts(1)[0].context)
 
@@ -50,7 +53,7 @@ def test_a_real_bert_gives_transformers_logits(tmp_path):
 def test_conversion_falls_back_to_fp32_when_int8_changes_the_answers(checkpoint, tmp_path, monkeypatch):
     assert parts_of(demur.load(checkpoint("bert"))).manifest.precision == "int8"
     monkeypatch.setenv("DEMUR_CACHE", str(tmp_path))
-    monkeypatch.setattr(writing, "_MOST_PROBABILITY_MOVED", 0)
+    monkeypatch.setattr(conversion, "_MOST_PROBABILITY_MOVED", 0)
     with pytest.warns(demur.DemurWarning, match="runs in fp32"):
         assert parts_of(demur.load(checkpoint("bert"))).manifest.precision == "fp32"
 
@@ -93,21 +96,73 @@ def test_a_ranker_or_a_classifier_gets_a_span_head(checkpoint, family, labels):
     assert model.logits([window]).shape[:2] == (1, 2)
 
 
-def test_a_hub_name_needs_the_network_and_the_train_extra_only_once(cli, checkpoint, tmp_path, monkeypatch):
-    def ask_without_torch(name):
-        script = "import sys; sys.modules['torch'] = None; from demur.cli.main import main; main()"
-        command = [sys.executable, "-c", script, "ask", "Who?", "--model", name]
-        return subprocess.run(
-            command, input="Ada.", text=True, capture_output=True, env=os.environ | {"HF_HUB_OFFLINE": "1"}
-        )
+def ask_without_torch(model):
+    script = (
+        "import sys; sys.modules['torch'] = sys.modules['transformers'] = None; from demur.cli.main import main; main()"
+    )
+    command = [sys.executable, "-c", script, "ask", "Who?", "--model", model, "--json"]
+    return subprocess.run(
+        command, input="Ada.", text=True, capture_output=True, env=os.environ | {"HF_HUB_OFFLINE": "1"}
+    )
 
+
+def test_a_hub_name_needs_the_network_only_once(cli, checkpoint, monkeypatch):
     def offline(*_, **__):
         raise ConnectionError("no route")
 
     monkeypatch.setattr("huggingface_hub.snapshot_download", offline)
     assert "Check the name and the network" in cli.refusal("ask", "Who?", "--model", "org/model", stdin=b"Ada.")
-    before = ask_without_torch("org/model")
-    assert before.returncode == 2 and "train extra" in before.stderr
     monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: checkpoint("bert"))
-    expected = cli("ask", "Who?", "--model", "org/model", stdin=b"Ada.").out
+    expected = cli("ask", "Who?", "--model", "org/model", "--json", stdin=b"Ada.").out
     assert ask_without_torch("org/model").stdout == expected
+
+
+def test_only_other_families_need_the_train_extra(checkpoint, tmp_path):
+    shutil.copytree(checkpoint("electra"), tmp_path / "electra")
+    assert ask_without_torch(tmp_path / "electra").returncode == 0
+    (tmp_path / "electra/config.json").write_text('{"model_type": "mpnet"}')
+    assert "train extra" in ask_without_torch(tmp_path / "electra").stderr
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta"])
+def test_a_checkpoint_with_only_a_vocabulary_gets_the_same_tokens(checkpoint, tmp_path, family):
+    shutil.copytree(checkpoint(family), folder := tmp_path / family)
+    whole = read_bert(folder, family)[2]
+    whole.model.save(str(folder))
+    (folder / "tokenizer.json").unlink()
+    pair = "Who built it?", "Ada, in Café Ørsted's 2nd year."
+    assert read_bert(folder, family)[2].encode(*pair).ids == whole.encode(*pair).ids
+
+
+def test_a_checkpoint_with_only_a_sentencepiece_model_runs(checkpoint, tmp_path):
+    import sentencepiece
+
+    shutil.copytree(checkpoint("albert"), folder := tmp_path / "albert", ignore=shutil.ignore_patterns("tokenizer*"))
+    marks = {"pad_id": 0, "unk_id": 1, "bos_id": -1, "eos_id": -1, "control_symbols": ["[CLS]", "[SEP]", "[MASK]"]}
+    with (folder / "spiece.model").open("wb") as file:
+        lines = iter(LIGHTHOUSE.lower().split(". "))
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=lines, model_writer=file, vocab_size=90, minloglevel=2, **marks
+        )
+    answer = demur.load(folder, precision="fp32").ask("Who built it?", LIGHTHOUSE, top_k=2)
+    assert all(LIGHTHOUSE[one.start : one.end] == one.text for one in answer.alternatives) and answer.alternatives
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        ({"model_type": "longformer"}, "windowed attention"),
+        ({"model_type": "deberta-v2", "hidden_size": 1536, "num_hidden_layers": 48}, "over the 2 GB"),
+        (None, "gated"),
+    ],
+)
+def test_what_cannot_run_is_refused_before_its_weights_are_fetched(cli, tmp_path, monkeypatch, config, cause):
+    def download(*_, allow_patterns, **__):
+        assert "model.safetensors" not in allow_patterns
+        if config is None:
+            raise errors.GatedRepoError.__new__(errors.GatedRepoError)
+        (tmp_path / "config.json").write_text(json.dumps(config))
+        return tmp_path
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    assert cause in cli.refusal("ask", "Who?", "--model", "org/large", stdin=b"Ada.")

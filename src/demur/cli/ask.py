@@ -49,7 +49,8 @@ def _standard_input() -> str:
     from demur.files import decode, too_large
 
     if sys.stdin.isatty():
-        say("No path was given. Paste the text, then press Ctrl-D on a new line.")
+        keys = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+        say(f"No path was given. Paste the text, then press {keys} on a new line.")
     content = sys.stdin.buffer.read(FILE_LIMIT + 1)
     if len(content) > FILE_LIMIT:
         raise too_large("Standard input", FILE_LIMIT)

@@ -43,7 +43,10 @@ def evaluate(
     if not models and options != Options():
         raise DemurError("--max-error and --max-answer-words need a --model. For a file, give them to demur predict.")
     if report:
+        from demur.report.page import report_html, require_report_path
+
         shared.require_output_file(report, data, *files, *document_paths or ())
+        require_report_path(report)
     labelled, documents = read_questions(data, document_paths, outputs=files)
     examples = labelled.examples
     from_files = [System(str(path), examples, predictions_for(examples, path)) for path in files]
@@ -52,19 +55,26 @@ def evaluate(
         found = answers_to(parts_of(reader), (query_of(one, documents, options) for one in examples), options)
         answers = zip(examples, list(with_progress(found, len(examples))), strict=True)
         predictions = {
-            example.id: Prediction(answer.text, answer.confidence, answer.start) for example, answer in answers
+            example.id: Prediction(
+                answer.text, answer.confidence, answer.start, answer.context or "", answer.source or ""
+            )
+            for example, answer in answers
         }
         systems.append(System(name, examples, predictions, reader))
     systems += from_files
 
     if report:
-        from demur.report.page import report_html
-
-        write_text(report, report_html(data.name, systems))
+        settings = {"max_error": max_error, "max_answer_words": max_answer_words, "precision": precision}
+        documents_named = ", ".join(map(str, document_paths or ())) or None
+        write_text(report, report_html(data.name, systems, settings | {"documents": documents_named}))
         say(f"Wrote {report}.")
     if json:
-        results = [system.metrics | {"system": system.name} for system in systems]
+        results = [system.metrics | system.best_scores | {"system": system.name} for system in systems]
         show_json(results if results[1:] else results[0])
     else:
         rows = [[label, *(shown(name, system.metrics[name]) for system in systems)] for name, label in LABELS.items()]
+        rows += [
+            [f"{label} at the best threshold", *(shown(name, system.best_scores[f"best_{name}"]) for system in systems)]
+            for name, label in (("exact", "EM"), ("f1", "F1"))
+        ]
         show_table([f"{len(examples):,} questions", *(system.name for system in systems)], rows)

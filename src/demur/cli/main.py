@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from demur import __version__
-from demur.cli import ask, augment, calibrate, check, ensemble, evaluate, extract, predict, review, serve, train
+from demur.cli import ask, augment, calibrate, check, ensemble, evaluate, extract, mcp, predict, review, serve, train
 from demur.cli.terminal import route_messages, say
 from demur.errors import DemurError
 
@@ -27,6 +27,7 @@ app.command()(augment.augment)
 app.command(epilog=train.RECIPE_LIST)(train.train)
 app.command()(ensemble.ensemble)
 app.command()(serve.serve)
+app.command()(mcp.mcp)
 
 
 def _show_version(asked: bool) -> None:

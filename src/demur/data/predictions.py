@@ -25,6 +25,9 @@ class Prediction:
     text: str | None
     confidence: float | None = None
     start: int | None = None
+    context: str = ""
+    """The sentences around it, which stand in for the whole text where the question has none."""
+    source: str = ""
 
     @property
     def no_answer_chance(self) -> float:
@@ -90,6 +93,8 @@ def read_predictions(path: Path) -> dict[str, Prediction]:
                 fields["answer"] or None,
                 confidence if math.isfinite(confidence) else None,
                 int(start) if start.isdecimal() else None,
+                cell_text(fields.get("context")),
+                cell_text(fields.get("source")),
             )
         except ValueError as error:
             raise DemurError(

@@ -74,10 +74,13 @@ def delimited_sheet(text: str, name: object) -> Sheet:
         ) from error
 
 
-def workbook_sheets(content: bytes, name: object) -> dict[str, Sheet]:
+def workbook_sheets(content: bytes, name: object, exact: bool = False) -> dict[str, Sheet]:
+    """`exact`: numbers keep all their digits, however the sheet shows them."""
     sheets: dict[str, Sheet] = {}
     try:
-        for title, hidden, rows in _xlsx_rows(content) if b"xl/workbook.xml" in content else _other_rows(content):
+        for title, hidden, rows in (
+            _xlsx_rows(content, exact) if b"xl/workbook.xml" in content else _other_rows(content)
+        ):
             used = sum(len(cells) for sheet in sheets.values() for cells in sheet.rows.values())
             sheets[title] = _sheet(rows, name, hidden, used)
     except DemurError:
@@ -100,7 +103,7 @@ def _sheet(rows: Iterable[list[str]], name: object, hidden: bool = False, count:
     return Sheet(kept, hidden)
 
 
-def _xlsx_rows(content: bytes) -> Iterator[tuple[str, bool, Iterable[list[str]]]]:
+def _xlsx_rows(content: bytes, exact: bool) -> Iterator[tuple[str, bool, Iterable[list[str]]]]:
     from openpyxl import load_workbook
 
     with warnings.catch_warnings():
@@ -108,7 +111,11 @@ def _xlsx_rows(content: bytes) -> Iterator[tuple[str, bool, Iterable[list[str]]]
         book = load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # Or every row is padded to the farthest cell.
-            yield sheet.title, sheet.sheet_state != "visible", ([_shown(cell) for cell in row] for row in sheet.rows)
+            yield (
+                sheet.title,
+                sheet.sheet_state != "visible",
+                ([_shown(cell, exact) for cell in row] for row in sheet.rows),
+            )
 
 
 def _other_rows(content: bytes) -> Iterator[tuple[str, bool, Iterable[list[str]]]]:
@@ -121,12 +128,12 @@ def _other_rows(content: bytes) -> Iterator[tuple[str, bool, Iterable[list[str]]
         yield sheet.name, sheet.visible != SheetVisibleEnum.Visible, (list(map(cell_text, row)) for row in rows)
 
 
-def _shown(cell: Any) -> str:
+def _shown(cell: Any, exact: bool) -> str:
     if (value := cell.value) is None or isinstance(value, str):
         return value or ""
     if isinstance(value, bool):
         return str(value).upper()
-    if cell.number_format in ("General", "@"):
+    if cell.number_format in ("General", "@") or (exact and isinstance(value, int | float)):
         return f"{value:.15g}" if isinstance(value, float) else str(value)
     return str(_formatter().format(_LOCAL_FORMATS.get(cell.number_format, cell.number_format), value)).strip()
 

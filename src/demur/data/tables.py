@@ -117,16 +117,24 @@ def _filled(grid: Grid) -> Grid:
 
 
 def parquet_rows(content: bytes, path: Path) -> list[Row]:
-    import pyarrow
-    from pyarrow import parquet
+    from arro3.io import read_parquet
 
+    rows, size = list[dict[str, Any]](), 0
     try:
-        file = parquet.ParquetFile(pyarrow.BufferReader(content))
-        if sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups)) > LIMIT:
-            raise too_large(f"{path}, unpacked,", LIMIT)
-        return [(f"row {number}", row) for number, row in enumerate(file.read().to_pylist(), 1)]
-    except (pyarrow.ArrowException, OSError) as error:
+        if len(content) < 12 or not content[:4] == content[-4:] == b"PAR1":
+            raise ValueError("it does not begin and end as one")
+        for batch in read_parquet(io.BytesIO(content)):
+            if (size := size + batch.nbytes) > LIMIT:
+                break
+            columns = [column.to_pylist() for column in batch.columns]
+            rows += [dict(zip(batch.column_names, values, strict=True)) for values in zip(*columns, strict=True)]
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # The library panics on a damaged file, which is no Exception.
         raise DemurError(f"{path} is damaged, or is not Parquet ({first_line(error)}). Get a fresh copy.") from error
+    if size > LIMIT:
+        raise too_large(f"{path}, unpacked,", LIMIT)
+    return [(f"row {number}", row) for number, row in enumerate(rows, 1)]
 
 
 def _header(grid: Sequence[Sequence[str]], score: HeaderScore) -> tuple[int, int]:

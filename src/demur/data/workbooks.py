@@ -35,7 +35,7 @@ def written_workbook(
         book = Workbook(stage, {"constant_memory": True, "use_zip64": True})
         style = cache(
             lambda shaded, shown: book.add_format(
-                {"num_format": shown or 0} | ({"bg_color": _DOUBT_COLOUR} if shaded else {})
+                {"num_format": shown or "General"} | ({"bg_color": _DOUBT_COLOUR} if shaded else {})
             )
         )
 

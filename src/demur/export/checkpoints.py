@@ -17,6 +17,10 @@ from demur.networks.bert_layout import Config, as_encoder, is_plain_bert
 from demur.networks.settings import EncoderSettings
 from demur.text.scripts import count_scripts
 
+LARGEST_NETWORK = 2**31 - 50 * MEGABYTE
+"""In bytes."""
+
+_WINDOWED = ("longformer", "led", "reformer")
 _ENCODER_WINDOW = 384
 _TOKENS_OF_A_KNOWN_SCRIPT = 1000
 
@@ -34,6 +38,28 @@ def settings_file(folder: Path, name: str = "config.json") -> dict[str, Any]:
 def is_read_directly(folder: Path) -> bool:
     has_vocabulary = any((folder / name).exists() for name in ("tokenizer.json", "vocab.txt", "merges.txt"))
     return has_vocabulary and is_plain_bert(settings_file(folder))
+
+
+def require_convertible(folder: Path, name: str, precision: str) -> None:
+    """From config.json alone, so that a checkpoint is refused before its weights are downloaded."""
+    config = settings_file(folder)
+    if config.get("model_type") in _WINDOWED:
+        raise DemurError(
+            f"{name} is a {config['model_type']}, whose windowed attention cannot be exported. Choose a BERT-style "
+            "model: demur reads long texts in passages with any of them."
+        )
+    hidden = config.get("hidden_size") or config.get("dim") or 0
+    layers = config.get("num_hidden_groups") or config.get("num_hidden_layers") or config.get("n_layers") or 0
+    inner = config.get("intermediate_size") or 4 * hidden
+    weights = config.get("vocab_size", 0) * (config.get("embedding_size") or hidden) + layers * hidden * (
+        4 * hidden + 2 * inner
+    )
+    can_be_int8 = is_read_directly(folder) and weights < LARGEST_NETWORK
+    if 4 * weights > LARGEST_NETWORK and not (can_be_int8 and precision == "int8"):
+        raise DemurError(
+            f"{name} has about {weights / 1e6:,.0f} million weights, over the 2 GB that one ONNX file holds. "
+            + ("It runs in int8 only." if can_be_int8 else "Choose a smaller model.")
+        )
 
 
 def read_bert(folder: Path, name: str) -> tuple[EncoderSettings, dict[str, Floats], tokenizers.Tokenizer]:

@@ -8,7 +8,7 @@ import numpy as np
 from onnx import GraphProto
 
 from demur.errors import warn
-from demur.export.checkpoints import read_bert, scripts_of, squad_declines, window_for
+from demur.export.checkpoints import LARGEST_NETWORK, read_bert, scripts_of, squad_declines, window_for
 from demur.export.fused import fused_graph
 from demur.export.probes import probe_windows
 from demur.export.weights import in_int8, serialised
@@ -40,16 +40,13 @@ def export_bert(checkpoint: Path, name: str) -> Exported:
 
 def write_converted(exported: Exported, checkpoint: Path, name: str, destination: Path, precision: Precision) -> None:
     """In `precision`, or in fp32 if int8 changes the answers to the built-in questions."""
-    tokenizer, content, declines = exported.tokenizer, serialised(exported.graph), squad_declines(checkpoint, name)
-    if precision == "int8":
-        if (
-            _probability_moved(tokenizer, content, rounded := serialised(in_int8(exported.graph)))
-            > _MOST_PROBABILITY_MOVED
-        ):
-            warn(f"In int8, {name} answers the built-in questions differently, so it runs in fp32.")
-            precision = "fp32"
-        else:
-            content = rounded
+    tokenizer, graph, declines = exported.tokenizer, exported.graph, squad_declines(checkpoint, name)
+    content = serialised(in_int8(graph) if precision == "int8" else graph)
+    fits_in_fp32 = sum(len(weight.raw_data) for weight in graph.initializer) < LARGEST_NETWORK
+    exact = serialised(graph) if precision == "int8" and fits_in_fp32 else None
+    if exact and _probability_moved(tokenizer, exact, content) > _MOST_PROBABILITY_MOVED:
+        warn(f"In int8, {name} answers the built-in questions differently, so it runs in fp32.")
+        content, precision = exact, "fp32"
     with staged(destination) as folder:
         write_network(folder, content, tokenizer)
         write_trained_questions(folder, () if declines is None else trained_questions(SHIPPED["tiny"]))

@@ -17,6 +17,7 @@ from demur.errors import DemurError, warn
 from demur.inference.decoding import log_softmax
 from demur.inference.scanner import Scanner
 from demur.inference.windows import Window, cut_windows
+from demur.readers.answering import warn_of_language
 from demur.readers.reader import Reader, parts_of
 
 
@@ -47,14 +48,18 @@ class PipelineSettings:
 def pipeline_results(
     reader: Reader, pairs: Iterable[tuple[str, str]], settings: PipelineSettings
 ) -> Iterator[list[Result]]:
+    def checked(pair: tuple[str, str]) -> tuple[str, str]:
+        warn_of_language(parts_of(reader), pair[1])
+        return pair
+
     finder = parts_of(reader).finder
-    copies = zip(finder.scanners(), tee(pairs, len(finder.scanners())), strict=True)
+    copies = zip(finder.scanners(), tee(map(checked, pairs), len(finder.scanners())), strict=True)
     for found in zip(*(_results(scanner, copy, settings) for scanner, copy in copies), strict=True):
         yield found[finder.choose([results[0]["answer"] if results else None for results in found])]
 
 
 def _results(scanner: Scanner, pairs: Iterable[tuple[str, str]], settings: PipelineSettings) -> Iterator[list[Result]]:
-    for _, found in scanner.run(pairs, partial(_windows, scanner, settings), partial(_candidates, settings)):
+    for _, found in scanner.run(pairs, partial(windows_as_typed, scanner, settings), partial(_candidates, settings)):
         merged: dict[str, Result] = {}
         for result in (result for _, (results, _) in found for result in results):
             if (earlier := merged.setdefault(result["answer"].lower(), result)) is not result:
@@ -64,7 +69,9 @@ def _results(scanner: Scanner, pairs: Iterable[tuple[str, str]], settings: Pipel
         yield sorted(results, key=lambda result: -result["score"])[: settings.top_k]
 
 
-def _windows(scanner: Scanner, settings: PipelineSettings, pair: tuple[str, str]) -> Iterator[tuple[int, Window]]:
+def windows_as_typed(
+    scanner: Scanner, settings: PipelineSettings, pair: tuple[str, str]
+) -> Iterator[tuple[int, Window]]:
     tokenizer = scanner.tokenizer
     length = settings.max_seq_len or min(384, scanner.longest_window)
     if length > scanner.longest_window:

@@ -73,7 +73,7 @@ def rows_of(
 ) -> list[Row]:
     is_short = sum(map(len, document.pages)) <= 2 * LONGEST
     openings = [whole_passage(document, source)] if is_short else openings_of(document, source)
-    index = None if is_short else index_of([document], source)
+    index = None if is_short else index_of([document], [source])
     warn_of_language(parts, openings[0].text)
     queries = [(field, query) for field in fields for query in _queries(field, openings, index)]
     count = _SPANS_FOR_MANY if any(field.many for field in fields) else _SPANS

@@ -6,16 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from demur.data.example import Example, article_groups, paragraph_groups
-from demur.metrics import METRIC_NAMES, Outcome, shares
+from demur.metrics import FRACTIONS, METRIC_NAMES, Outcome, shares
 
 _RESAMPLES = 2000
 _FEWEST_ARTICLES = 10
+_Z = 1.96
 
 Intervals = dict[str, tuple[float, float] | None]
 
 
 def sampling_units(examples: Sequence[Example]) -> tuple[str, list[list[int]]]:
     articles, paragraphs = article_groups(examples), paragraph_groups(examples)
+    if len(paragraphs) == 1:
+        return "question", [[index] for index in paragraphs[0]]
     return ("article", articles) if _FEWEST_ARTICLES <= len(articles) < len(paragraphs) else ("paragraph", paragraphs)
 
 
@@ -39,4 +42,26 @@ def intervals(outcomes: Sequence[Outcome], groups: list[list[int]], less: Sequen
         if groups[1:] and np.isfinite(column).any():
             low, high = np.nanpercentile(column, [2.5, 97.5])
             found[name] = float(low), float(high)
+    return found
+
+
+def cautious_intervals(
+    outcomes: Sequence[Outcome], groups: list[list[int]], less: Sequence[Outcome] | None = None
+) -> Intervals:
+    """Ten right answers in ten resample to a certain 100%. So none is narrower than Wilson's for its questions."""
+    found, rows = intervals(outcomes, groups, less), [shares(one) for one in outcomes]
+    for name, interval in found.items():
+        if interval and (values := [row[name][0] for row in rows if row[name][1]]):
+            scale, pull = 1 if name in FRACTIONS else 100, _Z**2 / len(values)
+            if less:
+                middle = sum(interval) / 2
+                reach = 0 if interval[1] - interval[0] > 1e-9 else scale * pull / (1 + pull)
+            else:
+                share = sum(values) / len(values) / scale
+                middle = scale * (share + pull / 2) / (1 + pull)
+                reach = scale * (pull * max(0, share * (1 - share)) + pull**2 / 4) ** 0.5 / (1 + pull)
+            found[name] = (
+                min(interval[0], max(-scale * bool(less), middle - reach)),
+                max(interval[1], min(scale, middle + reach)),
+            )
     return found

@@ -1,35 +1,51 @@
 """The HTML report: one file that needs no network. Every text from the data is escaped here."""
 
+import gzip
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from html import escape
 from itertools import islice
+from pathlib import Path
 
-from demur.data.example import Example
-from demur.data.predictions import Prediction
+from demur.errors import DemurError
+from demur.files import reading
 from demur.metrics import LABELS, shown, summarise
 from demur.readers.reader import parts_of
 from demur.report import plots
 from demur.report.attention import attention_maps, example_for_maps
-from demur.report.intervals import intervals, sampling_units
+from demur.report.intervals import cautious_intervals, sampling_units
+from demur.report.mistakes import mistake_html
 from demur.report.systems import System
 
 QUESTION_WORDS = ("what", "who", "where", "how", "when", "which", "why")
 _MISTAKES = 8
-_AROUND = 350
+_LONGEST_NAME = 16
 
 _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <style>
 body { max-width: 64rem; margin: 0 auto; padding: 1.5rem; font: 15px/1.5 system-ui, sans-serif; color: #1d232a; }
-h2 { margin: 2.2rem 0 .3rem; } h1, h3, article { overflow-wrap: anywhere; }
+h2 { margin: 2.2rem 0 .3rem; } h1, h3, li, p { overflow-wrap: anywhere; }
 table { display: block; overflow-x: auto; border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: .25rem .8rem; border-bottom: 1px solid #dde; text-align: right; }
+th, td { padding: .25rem .5rem; border-bottom: 1px solid #dde; text-align: right; }
 tr > :first-child { text-align: left; }
-small, .note { color: #585f68; } img { max-width: 100%; vertical-align: top; } mark { background: #ffc9c2; }
+td small { display: block; white-space: nowrap; }
+small, .note { color: #585f68; } img { max-width: 100%; vertical-align: top; }
+mark { background: #ffc9c2; } .gold { text-decoration: underline .2em #1a7f37; } dt { font-weight: 600; }
+.map { display: inline-block; max-width: 100%; overflow-x: auto; vertical-align: top; } .map img { max-width: none; }
 article { margin: 1rem 0; padding-left: .9rem; border-left: 3px solid #dde; } article p { margin: .15rem 0; }
 </style>"""
+_MARK = _HEAD.encode().partition(b"<style>")[0]
+_GLOSSARY = """<dl>
+<dt>EM, F1<dd>Whether an answer equals a gold one, and how many of their words agree. Rightly declining scores 100.
+<dt>AvNA<dd>Answer versus no answer: how often the choice to answer or to decline was right, whatever was said.
+<dt>EM(TP), F1(TP)<dd>EM and F1 on the answerable questions that were answered.
+<dt>FPR<dd>The false positive rate: the share of the unanswerable questions that got an answer.
+<dt>error rate<dd>The share of the answers given that are wrong: the question had no answer, or F1 is under 0.5.
+<dt>yield<dd>The share of the answerable questions that were answered, and not wrongly.
+</dl>"""
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -54,19 +70,18 @@ def _scores(systems: Sequence[System]) -> Iterator[str]:
     (unit, groups), first = sampling_units(systems[0].examples), systems[0]
     columns = [
         [_with_interval(name, system.metrics[name], found[name]) for name in LABELS]
-        for system, found in ((system, intervals(system.outcomes, groups)) for system in systems)
+        for system, found in ((system, cautious_intervals(system.outcomes, groups)) for system in systems)
     ]
     yield _section(
         "Scores",
-        f"With 95% intervals, from resampling the {len(groups):,} {unit}s. An answer is wrong if the question is "
-        "unanswerable or its F1 is under 0.5. TP: the answerable questions that were answered.",
+        f"With 95% intervals, from resampling the {len(groups):,} {unit}s.",
         _table(["", *(system.name for system in systems)], zip(LABELS.values(), *columns, strict=True)),
     )
     if others := systems[1:]:
         columns = []
         for system in others:
             found, pairs = (
-                intervals(system.outcomes, groups, first.outcomes),
+                cautious_intervals(system.outcomes, groups, first.outcomes),
                 [(system.metrics[key], first.metrics[key]) for key in LABELS],
             )
             gaps = [None if ours is None or theirs is None else ours - theirs for ours, theirs in pairs]
@@ -97,35 +112,15 @@ def _by_question_word(systems: Sequence[System]) -> str:
     return _section("By question word", note, _table(["", "questions", *(one.name for one in systems)], rows))
 
 
-def _mistake(example: Example, prediction: Prediction) -> str:
-    text, context = prediction.text or "", example.context
-    start = (
-        prediction.start
-        if prediction.start is not None and context.startswith(text, prediction.start)
-        else context.find(text)
-    )
-    before, after = context[: max(0, start)], context[start + len(text) :]
-    quote = f"{'…' * (len(before) > _AROUND)}{escape(before[-_AROUND:])}<mark>{escape(text)}</mark>"
-    quote = (
-        f"{quote}{escape(after[:_AROUND])}{'…' * (len(after) > _AROUND)}"
-        if start >= 0
-        else escape(context[: 2 * _AROUND])
-    )
-    sure = "" if prediction.confidence is None else f" (confidence {prediction.confidence:.2f})"
-    gold = "; ".join(dict.fromkeys(example.gold_texts)) or "no answer"
-    return (
-        f"<article><p><b>{escape(example.question)}</b> <small>{escape(example.id)}</small></p>"
-        f'<p>Said: <mark>{escape(text)}</mark>{sure}. Gold: {escape(gold)}</p><p class="note">{quote}</p></article>'
-    )
-
-
 def _mistakes(systems: Sequence[System]) -> str:
     parts = []
     for system in systems:
-        wrong = (_mistake(example, prediction) for example, prediction, outcome in system.answers if outcome.wrong)
+        wrong = (mistake_html(example, prediction) for example, prediction, outcome in system.answers if outcome.wrong)
         order = "" if system.has_confidences else " <small>(it has no confidences, so these are its first)</small>"
         parts += [f"<h3>{escape(system.name)}{order}</h3>", "".join(islice(wrong, _MISTAKES)) or "<p>None.</p>"]
-    return _section("The most confident mistakes", "Wrong answers, in their context.", *parts)
+    return _section(
+        "The most confident mistakes", "What was said is shaded, and the gold answer is underlined.", *parts
+    )
 
 
 def _pictures(systems: Sequence[System]) -> Iterator[str]:
@@ -134,15 +129,44 @@ def _pictures(systems: Sequence[System]) -> Iterator[str]:
     if any(system.reader and parts_of(system.reader).manifest.curves for system in systems):
         yield _section("Training", "Each reader is validated on its own run's questions.", plots.curves_plot(systems))
     if (example := example_for_maps(systems[0].examples)) and (maps := list(attention_maps(systems, example))):
-        note = f"Each row shows where one word of the context looks. The question: {escape(example.question)}"
+        note = (
+            f"Each row shows where one word of the context looks. The question: <bdi>{escape(example.question)}</bdi>"
+        )
         yield _section("Attention", note, *maps)
 
 
-def report_html(data_name: str, systems: Sequence[System]) -> str:
-    title = f"{escape(data_name)}: {len(systems[0].examples):,} questions"
+def _setting(systems: Sequence[System], shown_as: Sequence[System], settings: Mapping[str, object]) -> str:
+    names = [
+        f"<li><b>{escape(short.name)}</b>: {escape(own.name)}</li>"
+        for own, short in zip(systems, shown_as, strict=True)
+        if own.name != short.name
+    ]
+    given = "; ".join(f"{name}: {escape(str(value or 'not set'))}" for name, value in settings.items())
+    note = f"The readers ran with {given}." if any(system.reader for system in systems) else ""
+    if not all(system.reader for system in systems):
+        note += " A predictions file is scored as it is, whatever settings it was made with."
+    return _section("Systems and settings", note, f"<ul>{''.join(names)}</ul>" if names else "")
+
+
+def require_report_path(path: Path) -> None:
+    """An earlier report may be replaced, and no other file."""
+    if path.is_file() and path.stat().st_size:
+        with reading(path), (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+            if file.read(len(_MARK)) != _MARK:
+                raise DemurError(f"{path} is no report of demur's, and would be lost. Name another file.")
+
+
+def report_html(data_name: str, named: Sequence[System], settings: Mapping[str, object]) -> str:
+    title = f"{escape(data_name)}: {len(named[0].examples):,} questions"
+    systems = [
+        replace(one, name=f"system {number}") if len(one.name) > _LONGEST_NAME else one
+        for number, one in enumerate(named, 1)
+    ]
     with plots.plot_style():
         sections = [
+            _setting(named, systems, settings),
             *_scores(systems),
+            _section("What the figures mean", "", _GLOSSARY),
             _confusion(systems),
             _by_question_word(systems),
             *_pictures(systems),

@@ -36,17 +36,21 @@ def _image(figure: Figure, description: str) -> str:
     return f'<img width="{width}" alt="{escape(description)}" src="data:image/png;base64,{content}">'
 
 
-def _panels(*titles: str, across: str) -> tuple[Figure, Any]:
-    figure = Figure((10.4, 3.3), layout="constrained")
-    panels = figure.subplots(1, len(titles))
+def _panels(*titles: str, across: str) -> list[Any]:
+    """Each is a picture of its own, so that they stand one under the other on a phone."""
+    panels = [Figure((3.5, 2.9), layout="constrained").subplots() for _ in titles]
     for panel, title in zip(panels, titles, strict=True):
         panel.set(title=title, xlabel=across)
         panel.grid(alpha=0.25)
-    return figure, panels
+    return panels
+
+
+def _images(panels: list[Any]) -> str:
+    return " ".join(_image(panel.figure, f"{panel.get_title()} against {panel.get_xlabel()}") for panel in panels)
 
 
 def risk_plot(systems: Sequence[System]) -> str:
-    figure, panels = _panels("Error rate", "FPR", across="share of the questions answered")
+    panels = _panels("Error rate", "FPR", across="share of the questions answered")
     lines = []
     for system in systems:
         outcomes, unanswerable = [outcome for _, _, outcome in system.answers], system.metrics["NoAns_total"] or np.nan
@@ -60,12 +64,12 @@ def risk_plot(systems: Sequence[System]) -> str:
         lines.append(line)
     for panel in panels:
         panel.set(xlim=(0, None), ylim=(0, None))
-    panels[1].legend(lines, [encodable(system.name) for system in systems])
-    return _image(figure, "Error rate and FPR against the share of questions answered")
+    panels[0].legend(lines, [encodable(system.name) for system in systems])
+    return _images(panels)
 
 
 def curves_plot(systems: Sequence[System]) -> str:
-    figure, panels = _panels("Training loss", "Validation loss", "Validation F1", across="thousands of examples")
+    panels = _panels("Training loss", "Validation loss", "Validation F1", across="thousands of examples")
     lines = {}
     for number, system in enumerate(systems):  # One without curves still takes its colour, as in the other plots.
         if not (curves := system.reader and parts_of(system.reader).manifest.curves):
@@ -79,7 +83,7 @@ def curves_plot(systems: Sequence[System]) -> str:
             [line] = panel.plot(across, [point[name] for point in points], c=f"C{number}", marker=marker, ms=3)
         lines[line] = encodable(system.name)
     panels[0].legend(list(lines), list(lines.values()))
-    return _image(figure, "Training and validation curves")
+    return _images(panels)
 
 
 def attention_plot(title: str, weights: Floats, rows: Sequence[str], columns: Sequence[str]) -> str:
@@ -90,4 +94,4 @@ def attention_plot(title: str, weights: Floats, rows: Sequence[str], columns: Se
     panel.set_xticks(range(len(columns)), [encodable(word[:14]) for word in columns], rotation=90, fontsize=7)
     panel.set_yticks(range(len(rows)), [encodable(word[:14]) for word in rows], fontsize=7)
     figure.suptitle(encodable(title), fontsize=9)
-    return _image(figure, title)
+    return f'<div class="map" tabindex="0">{_image(figure, title)}</div>'

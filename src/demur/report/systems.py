@@ -6,7 +6,7 @@ from functools import cached_property
 
 from demur.data.example import Example
 from demur.data.predictions import Prediction
-from demur.metrics import Metrics, Outcome, judge, summarise
+from demur.metrics import Metrics, Outcome, best_thresholds, judge, summarise
 from demur.readers.reader import Reader
 
 
@@ -24,6 +24,12 @@ class System:
     @cached_property
     def metrics(self) -> Metrics:
         return summarise(self.outcomes)
+
+    @property
+    def best_scores(self) -> Metrics:
+        """None without confidences, as there is then no threshold to move."""
+        found = best_thresholds(self.outcomes, [self.predictions[one.id].no_answer_chance for one in self.examples])
+        return found if self.has_confidences else dict.fromkeys(found)
 
     @cached_property
     def answers(self) -> list[tuple[Example, Prediction, Outcome]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cache, lru_cache
+from itertools import zip_longest
 
 import numpy as np
 from msgspec.structs import replace
@@ -81,9 +82,11 @@ def vocabulary_of(texts: Sequence[str]) -> set[str]:
     return {word for word in words_of(" ".join(chunks)) if word.isalpha()}
 
 
-def index_of(documents: Sequence[Document], source: str | None = None) -> Index:
-    """In memory."""
-    retriever, by_document = retriever_class(), [passages_of(document, source) for document in documents]
+def index_of(documents: Sequence[Document], sources: Sequence[str | None] = (), named: bool = True) -> Index:
+    """In memory. `named`: whether the sources are files' names, which stand in for missing titles."""
+    retriever, by_document = retriever_class(), []
+    for document, source in zip_longest(documents, sources):
+        by_document.append([replace(one, source=source) for one in passages_of(document, source if named else None)])
     entries = [retriever.entry(own, one.title) for one, own in zip(documents, by_document, strict=True)]
     passages = [passage for own in by_document for passage in own]
     pages = [page for document in documents for page in document.pages]

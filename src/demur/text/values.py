@@ -42,7 +42,7 @@ def whole_value(text: str, start: int, end: int, question: str) -> tuple[int, in
     if text[start:end].rstrip(")")[-1:].isdigit() and (unit := _UNIT.match(text, end)):
         named = unit[0].split()[-1].lower().rstrip("s") in regex.findall(r"\w+?(?=s?\b)", question.lower())
         end = end if named and unit[0][-1].isalpha() else unit.end()
-    return start, _STRAY_END.match(text, start, end).start()
+    return start, _STRAY_END.match(text, start, end).start() if end - start > 2 else end
 
 
 def _with_brackets(text: str, start: int, end: int) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from demur.data.hub import fetch_checkpoint
 from demur.errors import DemurError
-from demur.export.checkpoints import scripts_of, squad_declines, window_for
+from demur.export.checkpoints import require_convertible, scripts_of, squad_declines, window_for
 from demur.inference.tokens import SubwordTokenizer
 from demur.networks.pretrained import read_pretrained
 from demur.readers.folder import SHIPPED, find_reader, read_manifest, trained_questions
@@ -29,6 +29,7 @@ class Origin:
 def open_origin(name: str, encoder_dropout: float) -> Origin:
     folder = find_reader(name)
     if folder is None:
+        require_convertible(fetch_checkpoint(name, weights=False), name, "fp32")
         return from_checkpoint(fetch_checkpoint(name), name, encoder_dropout)
     manifest = read_manifest(folder)
     if manifest.members:

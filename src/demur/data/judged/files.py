@@ -135,7 +135,7 @@ class _Workbook(AnswerFile):
     def __init__(self, path: Path, content: bytes) -> None:
         super().__init__(path)
         require_small_unpacked(content, path, tables.LIMIT)
-        self._content, sheets = content, workbook_sheets(content, path)
+        self._content, sheets = content, workbook_sheets(content, path, exact=True)
         self._tables = {title: _Table(sheet, "answer", "confidence") for title, sheet in sheets.items()}
         others = [_Table(sheets[title], "source") for title, table in self._tables.items() if table.header is None]
         documents = {row["source"]: row for table in others for _, row in table.rows()}

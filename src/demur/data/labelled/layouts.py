@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from demur.data.labelled import label_studio
 from demur.data.labelled.records import ShapeError
 
 Rows = Iterator[tuple[str, Any]]
@@ -12,7 +13,9 @@ def flatten(place: str, value: Any) -> Rows:
     """`place` says where `value` is; it is empty for a whole file."""
     fields = _lowered(value)
     if isinstance(value, list):
-        for number, entry in enumerate(value, 1):
+        for number, entry in enumerate(
+            label_studio.minimal_rows(value) if label_studio.is_minimal(value) else value, 1
+        ):
             yield from flatten(_within(place, f"item {number}"), entry)
     elif "paragraphs" in fields:
         for number, paragraph in enumerate(_list(fields, "paragraphs", place), 1):
@@ -22,7 +25,7 @@ def flatten(place: str, value: Any) -> Rows:
     elif isinstance(fields.get("data"), list):
         yield from flatten(place, fields["data"])
     elif isinstance(fields.get("data"), dict):
-        yield place, _label_studio(fields, place)
+        yield place, label_studio.task_row(fields, place)
     elif set(fields) != {"header"}:  # MRQA's first line
         yield place, value
 
@@ -61,17 +64,3 @@ def _mrqa_answers(row: dict[str, Any], place: str) -> list[Any]:
     texts = [answer["text"] for answer in answers]
     accepted = row["answers"] if isinstance(row.get("answers"), list) else []
     return answers + [text for text in accepted if text not in texts]
-
-
-def _label_studio(task: dict[str, Any], place: str) -> dict[str, Any]:
-    row: dict[str, Any] = {"id": task.get("id")} | task["data"]
-    key = "annotations" if "annotations" in task else "completions"
-    done = [
-        one for one in map(_lowered, _list(task, key, place) if key in task else []) if not one.get("was_cancelled")
-    ]
-    if not done:
-        return row
-    values = [_lowered(_lowered(result).get("value")) for one in done for result in _list(one, "result", place)]
-    return {key: part for key, part in row.items() if key.lower() not in ("answer", "answers")} | {
-        "answers": [value for value in values if "text" in value or "start" in value]
-    }

@@ -1,11 +1,15 @@
 """A question as a file gives it, found under any of the names that its fields go by."""
 
 import ast
+import io
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
+from token import STRING
+from tokenize import TokenError, generate_tokens
 from typing import Any
 
 from demur.data.sheets import cell_text
@@ -25,7 +29,6 @@ _KNOWN = {"text", *(name for names in _NAMES.values() for name in names)}
 _ONE_COLUMN_EACH = ("question", "context", "answers")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": None}
 _PATH = re.compile(r"(?i)[^\n\r]{1,250}\S\.(?:txt|md|rst|log|html?|pdf|docx|pptx|xlsx|csv|eml|png|jpe?g|tiff?)\s*")
-_NUMPY_ARRAY = re.compile(r"array\((\[.*?\]),?\s*(?:dtype=\w+)?\)", re.DOTALL)
 
 
 class ShapeError(ValueError):
@@ -75,6 +78,13 @@ def _roles(keys: tuple[str, ...]) -> dict[str, str]:
     return {role: candidates[0] for role, candidates in found.items() if candidates}
 
 
+def context_of(row: dict[str, Any]) -> str:
+    """Empty if the row has none, or has a fault that `record_of` will name."""
+    with suppress(ShapeError, KeyError):
+        return _text(row[_roles(tuple(row))["context"]], "context")
+    return ""
+
+
 def record_of(place: str, row: object) -> Record:
     if not isinstance(row, dict):
         raise ShapeError("this should be an object with a question and a context. Correct the file.")
@@ -108,6 +118,8 @@ def _text(value: object, role: str) -> str:
 
 def _answers(value: Any, start: Any) -> list[tuple[str, int | None]]:
     value, start = _unpacked(value), _unpacked(start)
+    if isinstance(start, str) and re.fullmatch(r"\[[\d\s,]+\]", start):
+        start = re.findall(r"\d+", start)
     if isinstance(value, dict):
         fields = {column_name(key): part for key, part in value.items()}
         if "text" not in fields:
@@ -129,9 +141,24 @@ def _answers(value: Any, start: Any) -> list[tuple[str, int | None]]:
 def _unpacked(cell: Any) -> Any:
     """pandas and datasets write a list or a dictionary into one cell, as Python would print it."""
     if isinstance(cell, str) and re.match(r"""\{['"]|\[(\{|['"]|\])""", cell):
-        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            return ast.literal_eval(_NUMPY_ARRAY.sub(r"\1", cell))
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError, TokenError):
+            # NumPy prints an array's items with only spaces between them, which Python would join into one string.
+            tokens = [token for token in generate_tokens(io.StringIO(cell).readline) if token.string.strip()]
+            apart = (b.string if not a.type == b.type == STRING else f",{b.string}" for a, b in pairwise(tokens))
+            return _literal(ast.parse(" ".join([tokens[0].string, *apart]), mode="eval").body)
     return cell
+
+
+def _literal(node: ast.expr | None) -> Any:
+    """A literal in which `array([...], dtype=...)`, `np.int32(4)` and the like stand for their first argument."""
+    match node:
+        case ast.Call(args=[first, *_]):
+            return _literal(first)
+        case ast.List(elts=items):
+            return list(map(_literal, items))
+        case ast.Dict(keys=keys, values=values):
+            return dict(zip(map(_literal, keys), map(_literal, values), strict=True))
+    return ast.literal_eval(node or "")
 
 
 def _offset(value: object) -> int | None:

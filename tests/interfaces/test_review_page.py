@@ -1,0 +1,69 @@
+import json
+
+import httpx2 as httpx
+import pytest
+from corpus import PEOPLE
+from playwright.sync_api import expect
+
+import demur
+from demur.readers.reader import parts_of
+
+
+@pytest.fixture
+def answers(cli, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    for number in range(14):
+        (folder / f"<i>{number}.txt").write_text(
+            f"The mill was built by {PEOPLE[number % 12]}. <b>Zed</b> lives there."
+        )
+    cli("extract", "--field", "who=Who built the mill?", folder, "--model", "tiny", "--out", tmp_path / "a.jsonl")
+    return tmp_path / "a.jsonl"
+
+
+def judged(path):
+    rows = [json.loads(line) for line in path.read_text().splitlines()]
+    return sorted((row["correct"], row["correction"] or "") for row in rows if row.get("correct") is not None)
+
+
+def press(page, key, count):
+    page.keyboard.press(key)
+    expect(page.locator("#count")).to_have_text(count)
+    expect(page.locator("#notice")).to_be_empty()
+
+
+def test_keys_judge_a_kill_loses_nothing_and_the_end_is_a_reader(page, running, answers, check_access):
+    with running("review", answers) as (address, process):
+        page.goto(address)
+        expect(page.locator("#source")).to_contain_text("<b>Zed</b> lives there")
+        expect(page.locator("mark")).to_have_text(page.text_content("#verdict"))
+        check_access(page)
+        press(page, "y", "1 of 14 judged")
+        press(page, "s", "1 of 14 judged, 1 skipped")
+        press(page, "n", "2 of 14 judged, 1 skipped")
+        press(page, "u", "1 of 14 judged, 1 skipped")
+        page.locator("#source .text").dblclick(position={"x": 60, "y": 18})
+        expect(page.locator("#correction")).to_have_value("mill")
+        press(page, "Enter", "2 of 14 judged, 1 skipped")
+        process.kill()
+    assert judged(answers) == [(False, "mill"), (True, "")]
+    with running("review", answers) as (address, _):
+        page.goto(address)
+        expect(page.locator("#count")).to_have_text("2 of 14 judged")
+        for count in range(3, 15):
+            press(page, "y", f"{count} of 14 judged")
+        expect(page.locator("#written")).to_contain_text("a-reader")
+        expect(page.locator("#rates")).to_contain_text("On the field who: 1 wrong of 14")
+    assert parts_of(demur.load(answers.with_name("a-reader"))).manifest.fields["who"].questions == 14
+
+
+def test_neither_a_second_tab_nor_another_site_overwrites_a_judgement(page, running, answers):
+    with running("review", answers) as (address, _), httpx.Client(base_url=address, trust_env=False) as client:
+        page.goto(address)
+        expect(page.locator("#count")).to_have_text("0 of 14 judged")
+        judgement = {"key": client.post("/ui/next").json()["item"]["key"], "verdict": "right"}
+        for headers in ({"Origin": "http://other.test"}, {"Sec-Fetch-Site": "cross-site"}, {"Host": "other.test"}):
+            assert client.post("/ui/judge", json=judgement, headers=headers).status_code in (403, 421)
+        assert not judged(answers) and client.post("/ui/judge", json=judgement).is_success
+        page.keyboard.press("n")
+        expect(page.locator("#notice")).to_contain_text("judged elsewhere")
+    assert judged(answers) == [(True, "")]
