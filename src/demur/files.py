@@ -74,7 +74,8 @@ def decode(content: bytes, name: object, declared: bool = False) -> str:
     from chardet import detect
 
     allowed = None if declared else _ENCODINGS
-    encoding = detect(content, max_bytes=len(content) or 1, include_encodings=allowed, prefer_superset=declared)[
+    sample = content.replace(b"\x1b[", b"[")  # A log with many colour codes would pass for binary.
+    encoding = detect(sample, max_bytes=len(content) or 1, include_encodings=allowed, prefer_superset=declared)[
         "encoding"
     ]
     if encoding is None:

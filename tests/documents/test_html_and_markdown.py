@@ -95,6 +95,11 @@ Ask [**Ines**](https://example.com/i) or ~~Hugo~~ `{% raw %}`.[^1] ![a logo](log
     ]
 
 
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_front_matter_is_found_with_any_line_end(end):
+    assert texts_of("---\ntitle: Ferries\n---\nAsk.".replace("\n", end), "a.md") == ["Ferries", "Ask."]
+
+
 def test_markdown_that_opens_with_a_rule_keeps_its_text():
     assert texts_of("---\nNo fields here\n---\nMore.", "a.md") == ["No fields here", "More."]
 

@@ -60,7 +60,10 @@ def test_a_slide_is_a_page_under_its_title():
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")
-@pytest.mark.parametrize(("above", "lead"), [("", ""), ("\ufeff\r\n", ""), ("Our fleet\n\n", "Our fleet. ")])
+@pytest.mark.parametrize(
+    ("above", "lead"),
+    [("", ""), ("\ufeff\r\n", ""), ("Our fleet\n\n", "Our fleet. "), ("By: Ada\nIn: May\n", "By: Ada. In: May. ")],
+)
 def test_a_csv_file_is_a_table_however_it_was_saved(delimiter, above, lead):
     text = above + "\r\n\r\n".join(delimiter.join(row) for row in ROWS)
     assert read_as(text, "A.CSV") == [lead + WRITTEN_OUT]

@@ -13,9 +13,9 @@ from corpus import BUILDER, LIGHTHOUSE, facts
 from huggingface_hub import errors
 
 import demur
+from demur.export import conversion
 from demur.export.checkpoints import read_bert
 from demur.readers.reader import parts_of
-from demur.export import conversion
 from demur.training.origins import open_origin
 
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from demur.documents.blocks import Cell, Document, Kind, Outline, Range
+from demur.documents.wording import without_terminal_codes
 from demur.text.sentences import encodable
 
 CELL_SEPARATOR = " | "
 
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff"))
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff\0"))
 _NUMBER = re.compile(r"\W*\d[\d\W]*")
 _LONGEST_COLUMN_NAME = 80
 _LONGEST_FORM = 30
@@ -29,7 +30,7 @@ class Table:
 
 def folded(text: str) -> str:
     """On one line, with single spaces."""
-    return " ".join((text if text.isascii() else text.translate(_INVISIBLE)).split())
+    return " ".join((text if text.isprintable() else without_terminal_codes(text).translate(_INVISIBLE)).split())
 
 
 class Builder:
@@ -80,13 +81,13 @@ class Builder:
         rows = [row for row in rows if any(row)]
         columns = list(columns or ())
         if header_rows is None:
-            while len(rows) > 2 and _is_banner(rows[0]) and not _is_banner(rows[1]):
-                self.block("paragraph", next(filter(None, rows.pop(0))), depth)
-                depth += 1
+            for _ in range(above := 0 if columns else _rows_above_header(rows)):
+                self.block("paragraph", " ".join(dict.fromkeys(filter(None, rows.pop(0)))), depth)
+            depth += bool(above)
             header_rows = int(not columns and len(rows) > 1 and _names_columns(rows))
         header_rows = min(header_rows, len(rows) - 1)
         for number, row in enumerate(rows):
-            if _is_banner(row) and len(row) > 1 and all(row):
+            if _is_banner(row):
                 self.block("paragraph", row[0], depth)
                 continue
             start, end = self._write(CELL_SEPARATOR.join(row).rstrip(" |") or "|", "row", number > 0, first=not number)
@@ -135,8 +136,16 @@ def _places(row: Sequence[str], start: int, end: int) -> dict[int, Range]:
 
 
 def _is_banner(row: Sequence[str]) -> bool:
-    """A title inside a table: one text, in one cell or across them all."""
-    return len(set(row) - {""}) == 1 and ((all(row) and len(row[0].split()) > 1) or sum(map(bool, row)) == 1)
+    """A title inside a table: one text across all the columns."""
+    return len(row) > 1 and len(set(row)) == 1 and len(row[0].split()) > 1
+
+
+def _rows_above_header(rows: Sequence[Sequence[str]]) -> int:
+    """A title, a date or a source may stand there. Such rows hold fewer texts than the table's own."""
+    counts = [len(set(row) - {""}) for row in rows[:_LONGEST_FORM]]
+    first = next((number for number, count in enumerate(counts) if 3 * count > 2 * max(counts)), 0)
+    is_header = first + 1 < len(rows) and (max(counts[:first], default=1) == 1 or _names_columns(rows[first:]))
+    return first if is_header else 0
 
 
 def _names_columns(rows: Sequence[Sequence[str]]) -> bool:

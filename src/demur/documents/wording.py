@@ -7,10 +7,16 @@ ITEM_MARK = re.compile(rf"(?:[{BULLETS}]|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{2,5}})\)|\
 SECTION_NUMBER = re.compile(r"(?i:(?:chapter|section|article|appendix)\s+)?(\d{1,3}(?:\.\d{1,3})*)[.:]?\s+(?=[^\d\s])")
 
 _LONGEST_HEADING, _LONGEST_MARKED_HEADING = 70, 200
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B])")
 _SENTENCE_END = re.compile(r"[.!?:;\u3002][\"')\]\u201d\u2019]*$")
 _SUPERSCRIPTS = str.maketrans(
     "0123456789+-\u2212", "\u2070\u00b9\u00b2\u00b3\u2074\u2075\u2076\u2077\u2078\u2079\u207a\u207b\u207b"
 )
+
+
+def without_terminal_codes(text: str) -> str:
+    """Such as the colours of a log."""
+    return _TERMINAL_CODE.sub("", text)
 
 
 def ends_sentence(text: str) -> bool:

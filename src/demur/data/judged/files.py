@@ -60,7 +60,8 @@ def _named(row: Mapping[str, Any]) -> dict[str, Any]:
 class _Lines(AnswerFile):
     def __init__(self, path: Path, text: str) -> None:
         super().__init__(path)
-        self._rows = tables.json_values(text, path)
+        values = tables.json_values(text, path)
+        self._rows = [(line, row) for line, value in values for row in (value if isinstance(value, list) else [value])]
         rows = ((line, number, _named(row)) for number, (line, row) in enumerate(self._rows) if isinstance(row, dict))
         self.entries = [Entry(f"line {line}", row, (number,)) for line, number, row in rows if "confidence" in row]
 

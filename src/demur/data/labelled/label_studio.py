@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from demur.data.labelled.records import ShapeError, context_of
+from demur.data.labelled.records import ShapeError, context_of, offset_of
 
 _ANSWER_NAMES = ("answer", "answers")
 
@@ -50,8 +50,8 @@ def _with_answers(row: Mapping[str, Any], spans: Iterable[Mapping[str, Any]], ty
 
 def _quoted(span: Mapping[str, Any], context: str) -> dict[str, Any]:
     """A span may come without its text. If it has one, each line break in that is a backslash and an n."""
-    start, end, text = span["start"], span.get("end"), span.get("text")
-    at_offsets = context[start:end] if isinstance(start, int) and isinstance(end, int) and start >= 0 else ""
+    (start, end), text = map(offset_of, (span["start"], span.get("end"))), span.get("text")
+    at_offsets = context[start:end] if start is not None and end else ""
     if not isinstance(text, str) or _bare(text) == _bare(at_offsets):
         return {"text": at_offsets, "start": start}
     return {"text": text if text in context else text.replace("\\n", "\n"), "start": start}

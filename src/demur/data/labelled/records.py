@@ -133,7 +133,7 @@ def _answers(value: Any, start: Any) -> list[tuple[str, int | None]]:
             for answer in _answers(entry, first)
         ]
     text = _text(value, "answer")
-    offset = _offset(start[0] if isinstance(start, list) and start else start)
+    offset = offset_of(start[0] if isinstance(start, list) and start else start)
     # Files mark no answer with the offset 0 as well as -1. Any other shows that the text was lost.
     return [(text, offset)] if text.strip() or offset else []
 
@@ -161,7 +161,7 @@ def _literal(node: ast.expr | None) -> Any:
     return ast.literal_eval(node or "")
 
 
-def _offset(value: object) -> int | None:
+def offset_of(value: object) -> int | None:
     text = cell_text(value).strip(" []")
     if text.lower() in ("", "nan"):
         return None

@@ -8,6 +8,7 @@ from demur.documents.builder import Builder, Table
 from demur.documents.formats.html import add_html
 from demur.documents.formats.plain import document_of
 from demur.documents.limits import too_deep
+from demur.documents.wording import without_terminal_codes
 from demur.errors import DemurError, first_line, some_of
 from demur.files import decode
 
@@ -49,6 +50,6 @@ def _add_part(builder: Builder, part: MIMEPart, attachments: list[str], name: st
         if kind == "text/html":
             add_html(builder, text, name)
         else:
-            builder.extend(document_of(text.replace("\r\n", "\n")))
+            builder.extend(document_of(without_terminal_codes(text).replace("\r\n", "\n")))
     elif not part["Content-ID"] or part.is_attachment():  # The others are a signature's logos.
         attachments.append(part.get_filename() or kind)

@@ -15,6 +15,7 @@ from demur.documents.blocks import Document
 from demur.documents.builder import Builder
 from demur.documents.formats.html import add_html
 from demur.documents.limits import too_deep
+from demur.documents.wording import without_terminal_codes
 from demur.files import decode
 
 _MOST_LEVELS = 100
@@ -26,7 +27,7 @@ _VARIABLE_LINK = re.compile(r"\]\(\{\{[^{}]{0,200}\}\}")
 
 
 def read(content: bytes, name: str) -> Document:
-    text, fields = _without_front_matter(decode(content, name))
+    text, fields = _without_front_matter(re.sub(r"\r\n?", "\n", without_terminal_codes(decode(content, name))))
     text = _VARIABLE_LINK.sub("](", _CODE_OR_TAG.sub(lambda found: found[1] or "", text))
     parser = MarkdownIt("commonmark", {"maxNesting": _MOST_LEVELS}).enable(["table", "strikethrough"])
     parser.use(deflist_plugin).use(footnote_plugin, inline=False, always_match_refs=False)

@@ -6,12 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from demur.documents.blocks import Cell, Document, Kind, Outline
-from demur.documents.wording import ITEM_MARK, SECTION_NUMBER, ends_sentence, looks_like_heading
+from demur.documents.wording import ITEM_MARK, SECTION_NUMBER, ends_sentence, looks_like_heading, without_terminal_codes
 from demur.errors import DemurError
 from demur.files import decode
 from demur.text.words import STOP_WORDS
 
-_TERMINAL_CODE = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B])")
 _LINE = re.compile(r"(?:^|(?<=[\r\n\f]))[^\S\r\n\f]*(\S(?:[^\r\n\f]*\S)?)")
 _BREAK = re.compile(r"\r\n|[\r\n\f]")
 _RULE = re.compile(r"([=\-~^*#_+])\1{2,}")
@@ -33,7 +32,7 @@ class _Line(NamedTuple):
 def read(content: bytes, name: str) -> Document:
     if content.startswith(rb"{\rtf"):
         raise DemurError(f"{name} is in Rich Text Format. Save it as text, PDF or Word (.docx).")
-    return document_of(decode(_TERMINAL_CODE.sub(b"", content), name))
+    return document_of(without_terminal_codes(decode(content, name)))
 
 
 def document_of(text: str) -> Document:
