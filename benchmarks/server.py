@@ -2,6 +2,7 @@
 
 import json
 import re
+import statistics
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +25,35 @@ def request(connection: HTTPConnection, route: str, body: str | None = None) -> 
     response = connection.getresponse()
     response.read()
     return response.status
+
+
+def show_mixed_traffic(model: str, dev: Path) -> None:
+    """A short question's time alone, and beside four clients that each keep sending nearly 1 MB."""
+    examples = questions(dev)
+    short = json.dumps({"question": examples[0].question, "context": examples[0].context})
+    text = "\n\n".join(dict.fromkeys(one.context for one in examples)).encode("ascii", "ignore").decode()
+    with subprocess.Popen([*DEMUR, "serve", "--port=0", "--model", model], stderr=subprocess.PIPE, text=True) as server:
+        try:
+            port, medians = int(re.search(r":(\d+)/", server.stderr.readline())[1]), []
+            large = [HTTPConnection("127.0.0.1", port) for _ in range(4)]
+            for crowd in ([], large):
+                for number, connection in enumerate(crowd):
+                    body = json.dumps({"question": "Who won?", "context": (text * 2)[number : 950_000 + number]})
+                    connection.request("POST", "/ask", body, {"Content-Type": "application/json"})
+                times, own = [], HTTPConnection("127.0.0.1", port)
+                for _ in range(40):
+                    time.sleep(0.2)
+                    with Stopwatch() as watch:
+                        request(own, "/ask", short)
+                    times.append(watch.seconds)
+                medians.append(statistics.median(times))
+        finally:
+            with Stopwatch() as ending:
+                server.terminate()
+                server.wait()
+    alone, crowded = medians
+    print(f"A short question: {1000 * alone:.0f} ms alone, {crowded / alone:.1f} times that beside four of 1 MB")
+    print(f"With those four under way, SIGTERM ends the server in {ending.seconds:.1f} s")
 
 
 def main(dev: Dev, model: str = "small", clients: int = 16, seconds: int = 60) -> None:
@@ -64,6 +94,7 @@ def main(dev: Dev, model: str = "small", clients: int = 16, seconds: int = 60) -
     print(f"{rate:.1f} questions a second, {rate / direct_rate:.0%} of the {direct_rate:.1f} without a server")
     print(f"{len(statuses):,} requests, {failed} failed; slowest health check {1000 * max(checks)[0]:.0f} ms")
     print("Memory after each quarter:", ", ".join(f"{memory[len(memory) * n // 4 - 1]:.0f} MB" for n in (1, 2, 3, 4)))
+    show_mixed_traffic(model, dev)
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ def test_a_name_that_no_document_mentions_is_declined_with_the_closest_place(sma
         ("when to fill it before a crosing", "when to fill it before a crossing"),
         ("Hello, could you please tell me what the tnak holds? Thanks!", "what the tank holds"),
         ("what does the task hold", "what does the task hold"),
-        ("Is the Skuo older?", "Is the Skuo older?"),
+        ("Is the Skuo older?", "Is the Skuo older"),
     ],
 )
 def test_greetings_and_slips_go_and_real_words_and_names_stay(fleet, typed, meant):

@@ -51,6 +51,8 @@ class Calibrated:
     tested: int
     answerable: int | None
     """None where only answers were judged."""
+    fitted_on: frozenset[str] = frozenset()
+    """The contexts that the calibrator has seen."""
 
     def at(self, max_error: float) -> tuple[float, float] | None:
         """The share of questions answered and the yield, if the rate is certified."""
@@ -108,6 +110,17 @@ def _group_numbers(groups: list[list[int]]) -> np.ndarray:
     return numbers
 
 
+def sample_of(questions: Sequence[Judged], weights: Features) -> Sample:
+    answers = [one for one in questions if one.answers]
+    examples = [one.example for one in answers]
+    return Sample(
+        confidences=np.array([confidence_of(weights, one.features or {}) for one in answers]),
+        wrong=np.array([not one.right for one in answers], bool),
+        paragraphs=_group_numbers(paragraph_groups(examples)),
+        articles=_group_numbers(article_groups(examples)),
+    )
+
+
 def calibrate_on(questions: Sequence[Judged], max_answer_words: int, seed: int = 0) -> Calibrated:
     """Fits the calibrator on some paragraphs, and certifies its thresholds on the others."""
     groups = paragraph_groups([one.example for one in questions])
@@ -117,14 +130,7 @@ def calibrate_on(questions: Sequence[Judged], max_answer_words: int, seed: int =
     weights = fit_weights(
         [one.features for one in fitting if one.features], [one.right for one in fitting if one.features]
     )
-    answers = [one for one in tested if one.answers]
-    examples = [one.example for one in answers]
-    sample = Sample(
-        confidences=np.array([confidence_of(weights, one.features or {}) for one in answers]),
-        wrong=np.array([not one.right for one in answers], bool),
-        paragraphs=_group_numbers(paragraph_groups(examples)),
-        articles=_group_numbers(article_groups(examples)),
-    )
+    sample = sample_of(tested, weights)
     # One title for all the paragraphs is only the name of the export.
     names = too_few_to_generalise(one.source or one.example.article for one in questions)
     calibration = Calibration(
@@ -139,4 +145,5 @@ def calibrate_on(questions: Sequence[Judged], max_answer_words: int, seed: int =
         profiles=[profile_of([confidence_of(weights, one.features) if one.features else 0 for one in questions])],
     )
     answerable = sum(one.example.answerable for one in tested)
-    return Calibrated(calibration=calibration, sample=sample, tested=len(tested), answerable=answerable)
+    seen = frozenset(one.example.context for one in fitting)
+    return Calibrated(calibration=calibration, sample=sample, tested=len(tested), answerable=answerable, fitted_on=seen)

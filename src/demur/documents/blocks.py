@@ -11,6 +11,9 @@ Kind = Literal["heading", "paragraph", "item", "row", "code", "term", "note"]
 
 Range = tuple[int, int]
 
+SUPPOSED_TITLE = -1
+"""The level of a heading that is taken for the title only because it comes first, and may have siblings."""
+
 
 class Cell(Struct, frozen=True, array_like=True, gc=False):
     start: int
@@ -61,9 +64,15 @@ class Outline:
         self._headings: list[tuple[float, int]] = []
         self._leads: list[tuple[int, int]] = []
         self._above: tuple[int, ...] = ()
+        self._title: list[str] = []
 
-    def heading(self, page: int, place: Range, level: float) -> None:
+    def heading(self, page: int, place: Range, level: float, text: str) -> None:
         """A heading closes those of its own level or a higher number."""
+        words = text.lower().split()
+        if level == SUPPOSED_TITLE:
+            self._title = words
+        elif len(words) == len(self._title) > 1 and (words[:-1] == self._title[:-1] or words[1:] == self._title[1:]):
+            level = SUPPOSED_TITLE
         self.close_sections(level)
         above, self._above = self._above, (*self._above, len(self.blocks))
         self._headings.append((level, len(self.blocks)))

@@ -1,31 +1,19 @@
 """Writing a document's text and its blocks together, for formats whose text is not simply their content."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from demur.documents.blocks import Cell, Document, Kind, Outline, Range
-from demur.documents.wording import without_terminal_codes
+from demur.documents.tables import Table, is_banner, shaped
+from demur.documents.wording import breaks_off, without_terminal_codes
 from demur.text.sentences import encodable
 
 CELL_SEPARATOR = " | "
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff\0"))
-_NUMBER = re.compile(r"\W*\d[\d\W]*")
-_LONGEST_COLUMN_NAME = 80
-_LONGEST_FORM = 30
 
 Columns = list[tuple[tuple[int, int, int], ...]]
-
-
-@dataclass
-class Table:
-    rows: list[list[str]] = field(default_factory=list)
-    """A cell that spans several columns or rows is repeated in each."""
-    header_rows: int | None = None
-    """How many rows at the top name the columns. None where the format does not say."""
 
 
 def folded(text: str) -> str:
@@ -45,11 +33,11 @@ class Builder:
 
     def heading(self, text: str, level: float) -> None:
         if text := folded(text):
-            self.outline.heading(self._page, self._write(text, "heading"), level)
+            self.outline.heading(self._page, self._write(text, "heading"), level, text)
 
     def block(self, kind: Kind, text: str, depth: int = 0, continues: bool = False) -> None:
-        """Code keeps its lines. A line break in any other block begins a new one."""
-        lines = [text.strip()] if kind == "code" else map(folded, text.split("\n"))
+        """Code keeps its lines. In any other block a line break begins a new one, unless a sentence runs on."""
+        lines = [text.strip()] if kind == "code" else _unwrapped(text)
         for number, line in enumerate(filter(None, lines)):
             place = self._write(line, kind, same_paragraph=number > 0)
             self.outline.add(kind, self._page, place, depth, continues=continues and not number)
@@ -80,14 +68,14 @@ class Builder:
         header_rows = table.header_rows and sum(map(any, rows[: table.header_rows]))
         rows = [row for row in rows if any(row)]
         columns = list(columns or ())
-        if header_rows is None:
-            for _ in range(above := 0 if columns else _rows_above_header(rows)):
-                self.block("paragraph", " ".join(dict.fromkeys(filter(None, rows.pop(0)))), depth)
-            depth += bool(above)
-            header_rows = int(not columns and len(rows) > 1 and _names_columns(rows))
-        header_rows = min(header_rows, len(rows) - 1)
+        if not columns:
+            remarks, rows, header_rows = shaped(rows, header_rows, table.stressed)
+            for remark in remarks:
+                self.block("paragraph", remark, depth)
+            depth += bool(remarks)
+        header_rows = min(header_rows or 0, len(rows) - 1)
         for number, row in enumerate(rows):
-            if _is_banner(row):
+            if is_banner(row):
                 self.block("paragraph", row[0], depth)
                 continue
             start, end = self._write(CELL_SEPARATOR.join(row).rstrip(" |") or "|", "row", number > 0, first=not number)
@@ -125,6 +113,16 @@ class Builder:
         return self._length - len(text), self._length
 
 
+def _unwrapped(text: str) -> list[str]:
+    groups: list[list[str]] = []
+    for line in filter(None, map(folded, text.split("\n"))):
+        if groups and (line[0].islower() or breaks_off(groups[-1][-1])):
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    return [" ".join(group) for group in groups]
+
+
 def _places(row: Sequence[str], start: int, end: int) -> dict[int, Range]:
     """Of the cells that hold text, by column."""
     places = {}
@@ -133,29 +131,3 @@ def _places(row: Sequence[str], start: int, end: int) -> dict[int, Range]:
             places[column] = start, min(end, start + len(cell))
         start += len(cell) + len(CELL_SEPARATOR)
     return places
-
-
-def _is_banner(row: Sequence[str]) -> bool:
-    """A title inside a table: one text across all the columns."""
-    return len(row) > 1 and len(set(row)) == 1 and len(row[0].split()) > 1
-
-
-def _rows_above_header(rows: Sequence[Sequence[str]]) -> int:
-    """A title, a date or a source may stand there. Such rows hold fewer texts than the table's own."""
-    counts = [len(set(row) - {""}) for row in rows[:_LONGEST_FORM]]
-    first = next((number for number, count in enumerate(counts) if 3 * count > 2 * max(counts)), 0)
-    is_header = first + 1 < len(rows) and (max(counts[:first], default=1) == 1 or _names_columns(rows[first:]))
-    return first if is_header else 0
-
-
-def _names_columns(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether the first row does. Two columns are a form, whose rows each name a value, unless the values are alike."""
-    row, names = rows[0], [cell for cell in rows[0] if cell]
-    with_digits = [any(map(str.isdigit, "".join(other[1:]))) for other in rows[:_LONGEST_FORM]]
-    is_list = len(rows) > _LONGEST_FORM or (len(rows) > 2 and not with_digits[0] and all(with_digits[1:]))
-    years = [cell for cell in names if re.fullmatch(r"(19|20)\d\d", cell)]
-    return (
-        (len(row) > 2 or (len(row) == 2 and is_list))
-        and 2 * len(names) > len(row)
-        and all(len(cell) <= _LONGEST_COLUMN_NAME and (cell in years or not _NUMBER.fullmatch(cell)) for cell in names)
-    )

@@ -2,6 +2,8 @@
 
 import re
 
+from demur.text.words import STOP_WORDS
+
 BULLETS = "\u2022\u25e6\u25aa\u25a0\u25cf\u25cb\u2023\u2043\u2219\u00b7\uf0b7\uf0a7\u2013*+-"
 ITEM_MARK = re.compile(rf"(?:[{BULLETS}]|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{2,5}})\)|\d{{1,3}}\.|[a-z]\.)\s+(?=\S)")
 SECTION_NUMBER = re.compile(r"(?i:(?:chapter|section|article|appendix)\s+)?(\d{1,3}(?:\.\d{1,3})*)[.:]?\s+(?=[^\d\s])")
@@ -21,6 +23,11 @@ def without_terminal_codes(text: str) -> str:
 
 def ends_sentence(text: str) -> bool:
     return bool(_SENTENCE_END.search(text[-8:]))
+
+
+def breaks_off(text: str) -> bool:
+    """Whether it ends where no sentence can."""
+    return text.endswith(",") or text[-20:].rsplit(maxsplit=1)[-1] in STOP_WORDS
 
 
 def looks_like_heading(text: str, marked: bool = False) -> bool:

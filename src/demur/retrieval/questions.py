@@ -11,7 +11,7 @@ from demur.text.words import STOP_WORDS, match_case
 _OPENING = regex.compile(
     r"""(?:(?:
         (?:hi|hello|hey|hiya|good\ (?:morning|afternoon|evening))(?:\ (?:there|all|everyone|team|folks|guys))?
-        | ok(?:ay)? | so | um+ | please | pls | sorry(?:\ to\ bother\ you)? | excuse\ me
+        | (?-i:[Oo]k(?:ay)?|OK(?=,)) | so | um+ | please | pls | sorry(?:\ to\ bother\ you)? | excuse\ me
         | (?:just\ )?(?:a\ |one\ )?(?:quick|silly|dumb|stupid)\ (?:question|one|q)
         | (?:can|could|would|will)\ (?:you|u|someone|anyone|somebody)\ (?:please\ |pls\ |kindly\ )?
           (?:tell\ me|let\ me\ know|remind\ me|explain|help\ me(?:\ find(?:\ out)?)?)
@@ -22,7 +22,8 @@ _OPENING = regex.compile(
     regex.IGNORECASE | regex.VERBOSE,
 )
 _CLOSING = regex.compile(
-    r"(?r)(?:[\s,.!-]+(?:please|pls|thanks?(?:\ you)?(?:\ in\ advance|\ a\ lot|\ so\ much)?|thx|cheers))+(?=[\s.!?]*$)",
+    r"(?r)(?:(?:[,.!?-]\s*|\s+(?-i:(?=[a-z])))"
+    r"(?:please|pls|thanks?(?:\ you)?(?:\ in\ advance|\ a\ lot|\ so\ much)?|thx|cheers))+(?=[\s.!?]*$)",
     regex.IGNORECASE,
 )
 _PLAIN_WORD = regex.compile(r"(?<![\p{L}\d'\u2019./-])[A-Za-z][a-z]+(?![\p{L}\d'\u2019/(-]|\.\w)")

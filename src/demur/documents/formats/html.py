@@ -9,8 +9,9 @@ from lxml import etree, html
 
 from demur.data.sheets import require_few_cells
 from demur.documents.blocks import Document, Kind
-from demur.documents.builder import Builder, Table, folded
+from demur.documents.builder import Builder, folded
 from demur.documents.limits import NESTING_LIMIT, too_deep
+from demur.documents.tables import Table
 from demur.documents.wording import raised
 from demur.files import decode, encoded
 
@@ -24,10 +25,12 @@ _BLOCKS = {
     *"""address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
     footer form header hr html legend li main p pre section summary table tbody td tfoot th thead tr""".split(),
 }
-_NEVER_SHOWN = {*"head title script style template noscript nav del select svg iframe object rp datalist".split()}
+_NEVER_SHOWN = {
+    *"head title script style template noscript nav del s strike select svg iframe object rp datalist".split()
+}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_RULE = re.compile(r"(?:^|(?<=\}))([^{}@]{1,500})\{([^{}]{1,2000})(?=\})")
-_MEDIA_RULE = re.compile(r"@media[^{}]*\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}|/\*.*?\*/", re.DOTALL)
+_MEDIA_RULE = re.compile(r"@media[^{}@]*+\{(?:[^{}@]*+\{[^{}]*+\})*+[^{}@]*+\}|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _MENU_ROLES = ("navigation", "search", "menu", "menubar")
 _MENU_NAME = re.compile(r"(?:^|[\s_-])(?:nav|navbar|navigation|menu|breadcrumbs?|toc|sidebar|quickview)(?:$|[\s_-])")
 _PERMALINK = re.compile(r"\s*[\u00b6#\u00a7\U0001f517\ue000-\uf8ff]\s*")
@@ -59,7 +62,10 @@ def add_html(builder: Builder, markup: str, name: str) -> str:
 def _hiding_selectors(root: Element) -> set[str]:
     """Those that the page's own style sheets hide at every width. Only `.class` and `#id` are looked up."""
     rules = _HIDING_RULE.findall(_MEDIA_RULE.sub("", "".join(style.text or "" for style in root.iter("style"))))
-    return {name.strip() for names, body in rules if _HIDING_STYLE.search(body) for name in names.split(",")}
+    hiding = {name.strip() for names, body in rules if _HIDING_STYLE.search(body) for name in names.split(",")}
+    # Another rule, such as one for `.tab.active`, may show some of them again.
+    showing = " ".join(names for names, body in rules if "display" in body and not _HIDING_STYLE.search(body))
+    return hiding.difference(re.findall(r"[.#][\w-]+", showing))
 
 
 def _drop_unseen(root: Element, hiding: set[str], name: str) -> None:
@@ -92,6 +98,8 @@ def _is_unseen(element: Element, hiding: set[str]) -> bool:
 
 
 def _is_mostly_links(element: Element) -> bool:
+    if element.xpath(".//main | .//article | .//h1 | .//*[@role='main']"):  # It wraps the whole page.
+        return False
     linked = sum(len("".join(link.text_content().split())) for link in element.iter("a") if link.get("href"))
     return 2 * linked > len("".join(element.text_content().split()))
 
@@ -177,17 +185,12 @@ class _Flow:
         text, setting = "".join(self._text), self._settings[-1]
         self._text.clear()
         if text.strip():
-            self._builder.block(setting.kind, self._mark + _rejoined(text.strip()), setting.depth)
+            self._builder.block(setting.kind, self._mark + text.strip(), setting.depth)
             self._mark = ""
 
 
 def _unwrapped(text: str | None) -> str:
     return text.replace("\n", " ") if text else ""
-
-
-def _rejoined(text: str) -> str:
-    """A <br> in the middle of a sentence only wraps it."""
-    return re.sub(r"\n *(?=[a-z])", " ", text)
 
 
 def _whole_number(text: str | None, default: int) -> int:
@@ -243,6 +246,7 @@ def _table(element: Element, name: str) -> Table:
                     hanging[column] = text, down - 1
         table.rows.append([filled.get(column, "") for column in range(max(filled, default=-1) + 1)])
         require_few_cells(size := size + len(table.rows[-1]), name)
+    table.stressed = [[cell.tag == "th" for cell in cells] for cells in rows[:2]]
     naming = [
         all(
             cell.tag == "th" or cell.getparent().getparent().tag == "thead" or not cell.text_content().strip()

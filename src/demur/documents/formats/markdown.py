@@ -1,11 +1,11 @@
 """Markdown, as GitHub shows it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from html import escape
+from typing import Any
 
-from lxml.html import defs
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.deflist import deflist_plugin
@@ -36,7 +36,7 @@ def read(content: bytes, name: str) -> Document:
     parser.add_render_rule("footnote_anchor", lambda *_: "")
     parser.add_render_rule("s_open", lambda *_: "<del>")
     parser.add_render_rule("s_close", lambda *_: "</del>")
-    found: dict[str, object] = {}
+    found: dict[str, Any] = {"tags": {"br", "hr", "wbr", "p", "li", *re.findall(r"</([\w-]+)>", text.lower())}}
     tokens = parser.parse(text, found)
     if any(token.level >= _MOST_LEVELS - 1 for token in tokens):  # The parser leaves out what lies deeper.
         raise too_deep(name)
@@ -56,13 +56,11 @@ def _line_break(_: object, tokens: Sequence[Token], index: int, *__: object) -> 
     return "<br>" if all(map(_FIELD.match, lines)) else "\n"
 
 
-def _tag_or_placeholder(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
-    """Writers mean `<host>` as text, though a browser would drop it."""
+def _tag_or_placeholder(_: object, tokens: Sequence[Token], index: int, __: object, found: Mapping[str, Any]) -> str:
+    """Writers mean `<host>` and `<title>` as text. A tag that is closed somewhere is one."""
     markup = tokens[index].content
-    name = re.fullmatch(r"<([\w-]+)>", markup)
-    return (
-        escape(markup) if name and name[1].lower() not in defs.tags | {"kbd", "mark", "details", "summary"} else markup
-    )
+    name = re.fullmatch(r"<([\w-]+)>", markup.lower())
+    return escape(markup) if name and name[1] not in found["tags"] else markup
 
 
 def _without_front_matter(text: str) -> tuple[str, dict[str, str]]:

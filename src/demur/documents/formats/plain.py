@@ -5,11 +5,18 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from demur.documents.blocks import Cell, Document, Kind, Outline
-from demur.documents.wording import ITEM_MARK, SECTION_NUMBER, ends_sentence, looks_like_heading, without_terminal_codes
+from demur.documents.blocks import SUPPOSED_TITLE, Cell, Document, Kind, Outline
+from demur.documents.wording import (
+    ITEM_MARK,
+    SECTION_NUMBER,
+    breaks_off,
+    ends_sentence,
+    looks_like_heading,
+    without_terminal_codes,
+)
 from demur.errors import DemurError
 from demur.files import decode
-from demur.text.words import STOP_WORDS
+from demur.text.sentences import trim
 
 _LINE = re.compile(r"(?:^|(?<=[\r\n\f]))[^\S\r\n\f]*(\S(?:[^\r\n\f]*\S)?)")
 _BREAK = re.compile(r"\r\n|[\r\n\f]")
@@ -18,7 +25,7 @@ _TABLE_RULE = re.compile(r"[-=+|: ]+")
 _HASHES = re.compile(r"(#{1,6}) +(?=\S)")
 _OWN_LINE = re.compile(r"[A-Z][\w /&().'-]{0,30}:\s+\S|\[?\d{2,4}[-/:]\d\d[-/:]\d\d|\[?[A-Z]{4,8}\b[\]:]")
 """A field of a form, or an entry of a log."""
-_FIELD = re.compile(r"[^|\t]*[^|\s]")
+_FIELD = re.compile(r"(?:^|(?<=[|\t]))[^|\t]*")
 _NARROWEST_WRAP = 55
 
 
@@ -47,17 +54,17 @@ def document_of(text: str) -> Document:
             continue
         if len(lines) > 1 and _RULE.fullmatch(lines[1].text) and looks_like_heading(first.text, marked=True):
             underlines += [lines[1].text[0]] * (lines[1].text[0] not in underlines)
-            outline.heading(0, (first.start, first.end), 1 + underlines.index(lines[1].text[0]))
+            outline.heading(0, (first.start, first.end), 1 + underlines.index(lines[1].text[0]), first.text)
             lines = lines[2:]
         elif alone and (hashes := _HASHES.match(first.text)) and looks_like_heading(first.text, marked=True):
-            outline.heading(0, (first.start + hashes.end(), first.end), len(hashes[1]))
+            outline.heading(0, (first.start + hashes.end(), first.end), len(hashes[1]), first.text)
             continue
         elif alone and (level := _level(first, paragraphs[number + 1], number)) is not None:
-            outline.heading(0, (first.start, first.end), level)
+            outline.heading(0, (first.start, first.end), level, first.text)
             continue
         if not _add_table(outline, lines):
             above = paragraphs[number - 1][-1].text if number else "."
-            _add_prose(outline, lines, continues=first.text[0].islower() and _breaks_off(above))
+            _add_prose(outline, lines, continues=first.text[0].islower() and breaks_off(above))
     return Document(pages=[text], blocks=outline.blocks)
 
 
@@ -80,7 +87,7 @@ def _level(line: _Line, following: list[_Line], number: int) -> float | None:
         is_list = len(following) == 1 and ITEM_MARK.match(following[0].text) and "." not in section[1]
         return None if is_list and not following[0].text.startswith(f"{section[1]}.") else 10 + section[1].count(".")
     if not number:
-        return 0
+        return SUPPOSED_TITLE
     before_prose = len(following) > 1 or ends_sentence(following[0].text)
     return 10 if before_prose and line.indent <= following[0].indent and not ITEM_MARK.match(line.text) else None
 
@@ -91,17 +98,16 @@ def _add_table(outline: Outline, lines: list[_Line]) -> bool:
         return False
     rows = [line for line in lines if not _TABLE_RULE.fullmatch(line.text)]
     counts = {line.text.count("|") + line.text.count("\t") for line in rows}
-    if len(rows) < 2 or len(counts) > 1 or not all(_FIELD.search(line.text) for line in rows):
+    if len(rows) < 2 or len(counts) > 1 or not all(line.text.strip("|\t ") for line in rows):
         return False
     names: dict[int, tuple[tuple[int, int, int], ...]] = {}
     for line in rows:
         places = {
-            len(re.findall(r"[|\t]", line.text[: found.start()])): (
-                line.start + found.end() - len(found[0].lstrip()),
-                line.start + found.end(),
-            )
-            for found in _FIELD.finditer(line.text)
+            column: trim(line.text, *found.span())
+            for column, found in enumerate(_FIELD.finditer(line.text))
+            if found[0].strip()
         }
+        places = {column: (line.start + start, line.start + end) for column, (start, end) in places.items()}
         is_header = line is rows[0] and (len(places) > 2 or len(rows) < len(lines))
         cells = [Cell(*place, names.get(column, ())) for column, place in places.items()]
         if is_header:
@@ -128,8 +134,4 @@ def _begins_block(previous: _Line, line: _Line, width: int) -> bool:
         return left_room or ends_sentence(previous.text) or bool(ITEM_MARK.match(previous.text))
     if _OWN_LINE.match(line.text) and (left_room or _OWN_LINE.match(previous.text)):
         return True
-    return left_room and not line.text[0].islower() and not _breaks_off(previous.text)
-
-
-def _breaks_off(text: str) -> bool:
-    return text.endswith(",") or text.rsplit(maxsplit=1)[-1] in STOP_WORDS
+    return left_room and not line.text[0].islower() and not breaks_off(previous.text)

@@ -2,8 +2,9 @@
 
 from demur.data.sheets import Sheet, delimited_sheet, workbook_sheets
 from demur.documents.blocks import Document
-from demur.documents.builder import Builder, Table
+from demur.documents.builder import Builder
 from demur.documents.limits import UNPACKED_LIMIT
+from demur.documents.tables import Table, has_digits
 from demur.files import decode, require_small_unpacked
 
 
@@ -19,15 +20,24 @@ def read(content: bytes, name: str) -> Document:
             builder.heading(title, 1)
             _add_sheet(builder, sheet)
     hidden = ", ".join(title for title, sheet in sheets.items() if sheet.hidden)
-    return builder.document(notices=[f"{name} has hidden sheets, which are not read: {hidden}."] if hidden else [])
+    notices = [f"{name} has hidden sheets, which are not read: {hidden}."] * bool(hidden)
+    if any(sheet.uncalculated for sheet in sheets.values()):
+        notices.append(f"{name} has formulas that were never calculated, and read as empty. Open it and save it.")
+    return builder.document(notices=notices)
 
 
 def _add_sheet(builder: Builder, sheet: Sheet) -> None:
-    """After an empty row, a row with one cell is the title of another table."""
+    """After an empty row, a title, or names under figures, begin another table."""
     tables, grid = [Table()], sheet.grid()
     for number, row in grid.items():
         has_body = bool(tables[-1].rows) and sum(map(bool, tables[-1].rows[-1])) > 1
-        if has_body and number - 1 not in grid and sum(map(bool, row)) == 1:
+        is_header = (
+            has_body
+            and len(tables[-1].rows) > 1
+            and not has_digits(row)
+            and all(map(has_digits, tables[-1].rows[1:][-9:]))
+        )
+        if has_body and number - 1 not in grid and (sum(map(bool, row)) == 1 or is_header):
             tables.append(Table())
         tables[-1].rows.append(row)
     for table in tables:

@@ -8,10 +8,12 @@ from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
-from demur.data.sheets import require_few_cells
+from demur.data.sheets import cell_text, require_few_cells
 from demur.documents.blocks import Document
-from demur.documents.builder import Builder, Table
+from demur.documents.builder import Builder
 from demur.documents.limits import UNPACKED_LIMIT
+from demur.documents.tables import Table
+from demur.documents.wording import raised
 from demur.errors import DemurError, first_line, some_of
 from demur.files import require_small_unpacked
 
@@ -48,28 +50,61 @@ def _add_slide(builder: Builder, slide: Any, opening: bool) -> None:
         builder.heading(title.text, 0 if is_cover else 1)
     else:
         builder.outline.close_sections(1)
-    for shape in _in_reading_order(slide.shapes):
+    for shape in _in_reading_order([shape for shape in slide.shapes if shape != title]):
         role = shape.placeholder_format.type if shape.is_placeholder else None
         if getattr(shape, "has_table", False):
             builder.table(_table(shape.table), 1)
+        elif getattr(shape, "has_chart", False):
+            _add_chart(builder, shape.chart)
         elif shape.has_text_frame and role in _MARGINS:
             builder.unread(shape.text_frame.text)
-        elif shape.has_text_frame and shape != title:
+        elif shape.has_text_frame:
             for paragraph in shape.text_frame.paragraphs:
                 is_item = role in _LISTS or paragraph.level > 0
-                builder.block("item" if is_item else "paragraph", paragraph.text, paragraph.level + is_item)
+                builder.block("item" if is_item else "paragraph", _text_of(paragraph), paragraph.level + is_item)
     if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
         builder.block("note", notes.text)
 
 
-def _in_reading_order(shapes: Any) -> Iterator[Any]:
-    for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
-        yield from _in_reading_order(shape.shapes) if isinstance(shape, GroupShape) else [shape]
+def _in_reading_order(shapes: list[Any]) -> Iterator[Any]:
+    """Shapes that stand in columns are read column by column, and others from the top down."""
+    for edge, extent in (("left", "width"), ("top", "height")):
+        reach = None
+        for number, shape in enumerate(ordered := sorted(shapes, key=lambda shape: getattr(shape, edge) or 0)):
+            start = getattr(shape, edge) or 0
+            if reach is not None and start >= reach:
+                yield from _in_reading_order(ordered[:number])
+                yield from _in_reading_order(ordered[number:])
+                return
+            reach = max(reach or 0, start + (getattr(shape, extent) or 0))
+    for shape in ordered:
+        yield from _in_reading_order(list(shape.shapes)) if isinstance(shape, GroupShape) else [shape]
+
+
+def _text_of(paragraph: Any) -> str:
+    parts = []
+    for part in paragraph._p.content_children:  # noqa: SLF001
+        style = dict(part.rPr.attrib) if getattr(part, "rPr", None) is not None else {}
+        if style.get("strike", "noStrike") == "noStrike":
+            is_raised = style.get("baseline", "0")[0] not in "0-"
+            parts.append(raised(part.text) if is_raised else part.text.replace("\v", "\n"))
+    return "".join(parts)
+
+
+def _add_chart(builder: Builder, chart: Any) -> None:
+    """As the table of its figures."""
+    if chart.has_title and chart.chart_title.has_text_frame:
+        builder.block("paragraph", chart.chart_title.text_frame.text)
+    for plot in chart.plots:
+        figures = zip(
+            map(str, plot.categories), *(map(cell_text, series.values) for series in plot.series), strict=False
+        )
+        builder.table(Table([["", *(series.name for series in plot.series)], *map(list, figures)], 1), 1)
 
 
 def _table(source: Any) -> Table:
     cells = [list(row.cells) for row in source.rows]
-    rows = [[cell.text for cell in row] for row in cells]
+    rows = [[" ".join(map(_text_of, cell.text_frame.paragraphs)) for cell in row] for row in cells]
     for top, row in enumerate(cells):
         for left, cell in enumerate(row):
             for covered in rows[top : top + cell.span_height] if cell.is_merge_origin else ():

@@ -9,16 +9,25 @@ import docx
 from lxml import etree
 
 from demur.data.sheets import require_few_cells
-from demur.documents.blocks import Document, Kind
-from demur.documents.builder import Builder, Table, folded
+from demur.documents.blocks import SUPPOSED_TITLE, Document, Kind
+from demur.documents.builder import Builder, folded
 from demur.documents.formats.word_styles import Element, Numbering, Styles, W, is_on, value_of
 from demur.documents.limits import UNPACKED_LIMIT
+from demur.documents.tables import Table
 from demur.documents.wording import looks_like_heading, raised
 from demur.errors import DemurError, first_line
 from demur.files import require_small_unpacked
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
-_MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"
+_MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+_SYMBOLS = dict(
+    zip(
+        "2D 44 57 61 62 6D 70 A3 AE B0 B1 B3 B4 B8 B9 BB".split(),
+        "-\u0394\u03a9\u03b1\u03b2\u00b5\u03c0\u2264\u2192\u00b0\u00b1\u2265\u00d7\u00f7\u2260\u2248",
+        strict=True,
+    )
+)
+"""Of the Symbol font, by their codes there."""
 _GONE = (f"{W}del", f"{W}moveFrom", f"{W}rt", _FALLBACK)
 _CHARACTERS = {f"{W}noBreakHyphen": "-", f"{W}tab": " ", f"{W}ptab": " ", f"{W}br": "\n", f"{W}cr": "\n"}
 _NOTE_KINDS = ("footnote", "endnote")
@@ -54,6 +63,17 @@ def _outermost(parent: Element, *tags: str) -> Iterator[Element]:
             yield from _outermost(child, *tags)
 
 
+def _formula(element: Element) -> str:
+    """An equation on one line."""
+    name = element.tag.removeprefix(_MATH)
+    text = (
+        element.text or "" if name == "t" else "".join(_formula(child) for child in element if child.tag not in _GONE)
+    )
+    if name in ("num", "den") and not text.isalnum():
+        text = f"({text})"
+    return {"den": f"/{text}", "sup": raised(text), "d": f"({text})", "rad": f"\u221a({text})"}.get(name, text)
+
+
 class _Reading:
     def __init__(self, parts: dict[str, list[Any]], name: str) -> None:
         self._builder, self._parts, self._name = Builder(), parts, name
@@ -66,6 +86,7 @@ class _Reading:
             for note in root
         }
         self._cited: list[Element] = []
+        self._unfinished = ""
         self._notes_written = self._cells = 0
 
     def document(self, body: Element) -> Document:
@@ -96,7 +117,14 @@ class _Reading:
 
     def _add_paragraph(self, paragraph: Element) -> None:
         properties = self._styles.of_paragraph(paragraph)
-        if not (text := self._text(paragraph)).strip():
+        text, self._unfinished = self._unfinished + self._text(paragraph), ""
+        if (
+            paragraph.find(f"{W}pPr/{W}rPr/{W}del") is not None
+            and paragraph.getnext() is not None
+            and paragraph.getnext().tag == paragraph.tag
+        ):
+            text, self._unfinished = "", text  # Its end is deleted, so it runs into the next.
+        if not text.strip():
             return
         style, (mark, depth) = self._styles.name_of(paragraph), self._numbering.next_mark(properties)
         outline = int(value_of(properties, "outlineLvl") or 9)
@@ -107,7 +135,9 @@ class _Reading:
         elif outline < 9 and looks_like_heading(text, marked=True):
             self._builder.heading(mark + text, outline + 1)
         elif (mark or not depth) and looks_like_heading(text.strip()) and self._is_bold(paragraph):
-            self._builder.heading(mark + text, _BOLD_HEADING_LEVEL + depth if self._builder.outline.blocks else 0)
+            self._builder.heading(
+                mark + text, _BOLD_HEADING_LEVEL + depth if self._builder.outline.blocks else SUPPOSED_TITLE
+            )
         elif "code" in style or "preformatted" in style:
             self._builder.block("code", text, 1)
         else:
@@ -137,9 +167,8 @@ class _Reading:
             table.rows.append(texts)
             self._cells += len(texts)
         marked = [is_on(row.findall(f"{W}trPr"), "tblHeader") for row in rows]
-        bold = [all(self._is_bold(p) for cell in row for p in cell.iter(f"{W}p")) for row in cells[:2]]
-        if marked[0] or bold == [True, False]:
-            table.header_rows = max(1, [*marked, False].index(False))
+        table.header_rows = [*marked, False].index(False) or None
+        table.stressed = [[all(map(self._is_bold, cell.iter(f"{W}p"))) for cell in row] for row in cells[:2]]
         self._builder.table(table, 1)
 
     def _all_text(self, parent: Element) -> str:
@@ -150,8 +179,9 @@ class _Reading:
 
     def _runs(self, paragraph: Element) -> Iterator[tuple[Element, list[Element]]]:
         """Those that are shown, each with its properties."""
-        for run in _outermost(paragraph, f"{W}r", _MATH_TEXT):
-            if not is_on(properties := self._styles.of_run(run, paragraph), "vanish"):
+        for run in _outermost(paragraph, f"{W}r", f"{_MATH}oMath"):
+            properties = self._styles.of_run(run, paragraph)
+            if not any(is_on(properties, name) for name in ("vanish", "strike", "dstrike")):
                 yield run, properties
 
     def _is_bold(self, paragraph: Element) -> bool:
@@ -160,8 +190,13 @@ class _Reading:
     def _text(self, paragraph: Element) -> str:
         parts = []
         for run, properties in self._runs(paragraph):
-            for child in [run] if run.tag == _MATH_TEXT else run:
-                if child.tag in (f"{W}t", _MATH_TEXT):
+            for child in [run] if run.tag == f"{_MATH}oMath" else run:
+                if child.tag == f"{_MATH}oMath":
+                    parts.append(_formula(child))
+                elif child.tag == f"{W}sym":
+                    known = _SYMBOLS.get(child.get(f"{W}char", "")[-2:].upper())
+                    parts.append(known if known and child.get(f"{W}font") == "Symbol" else "\ufffd")
+                elif child.tag == f"{W}t":
                     text = child.text or ""
                     parts.append(raised(text) if value_of(properties, "vertAlign") == "superscript" else text)
                 elif (note := self._notes.pop((child.tag, child.get(f"{W}id")), None)) is not None:

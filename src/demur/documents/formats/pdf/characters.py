@@ -8,6 +8,7 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from demur.documents.formats.pdf.fragments import Fragment, Page
+from demur.documents.wording import raised
 
 # PDFium puts a mark in place of a hyphen at a line's end, and leaves the line break out.
 _LINE = re.compile(r"[^\s\ufffe\x02](?:[^\r\n\ufffe\x02]*[^\s\ufffe\x02])?( ?[\ufffe\x02])?")
@@ -15,6 +16,9 @@ _WORD = re.compile(r"\S+")
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|medi\b|bx\d")
 _MONOSPACED = re.compile(rb"(?i)mono|courier|consol|monl|tt\d|typewriter")
 _LIGATURES = str.maketrans({"\ufb00": "ff", "\ufb01": "fi", "\ufb02": "fl", "\ufb03": "ffi", "\ufb04": "ffl"})
+_MAYBE_RAISED = re.compile(r"[0-9]+")
+_RAISED = raised("0123456789")
+_UPRIGHT = 0.95
 _GAP = 0.95
 """In type sizes. Words further apart than this may be in different cells or columns."""
 _WIDEST_CHARACTERS = 0.52
@@ -27,7 +31,7 @@ def read_page(page: Any) -> Page:
     characters = _Characters(text_page.raw, page.get_bbox())
     fragments = [part for line in _LINE.finditer(characters.text) for part in characters.fragments(*line.span())]
     text_page.close()
-    return Page(fragments, characters.height)
+    return Page(fragments, characters.height, characters.asides)
 
 
 class _Characters:
@@ -36,6 +40,7 @@ class _Characters:
         self._rect, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
         self._x, self._y, self._font = ctypes.c_double(), ctypes.c_double(), ctypes.create_string_buffer(128)
         self._faces: dict[bytes, tuple[bool, bool]] = {}
+        self.asides: list[str] = []
         self.text = self._read_text()
         self._turns = self._quarter_turns()
         self.height = box[2] - box[0] if self._turns % 2 else box[3] - box[1]
@@ -60,9 +65,15 @@ class _Characters:
 
     def fragments(self, start: int, end: int) -> list[Fragment]:
         line = self._fragment(start, end)
+        angle = math.atan2(self._matrix.b, self._matrix.a) - self._turns * math.pi / 2
+        if math.cos(angle) < _UPRIGHT:
+            self.asides.append(line.text)
+            return []
         loose = line.right - line.left > _WIDEST_CHARACTERS * line.size * (end - start)
         if not loose and pdfium.FPDFText_CountRects(self._handle, start, end - start) == 1:
             return [line]
+        if self._raise_digits(start, end, line.size):
+            line = self._fragment(start, end)
         cuts, gap = [], _GAP * line.size * (2 if line.monospaced else 1)
         for space in re.finditer(" +", self.text[start:end]):
             before, after = start + space.start(), start + space.end()
@@ -74,14 +85,12 @@ class _Characters:
     def _fragment(self, start: int, end: int) -> Fragment:
         text = self.text[start:end]
         middle = start + len(text) // 2
-        while self.text[middle].isspace():
-            middle += 1
+        while middle > start and (self.text[middle].isspace() or self.text[middle] in _RAISED):
+            middle -= 1
         handle, matrix = self._handle, self._matrix
         pdfium.FPDFText_GetMatrix(handle, middle, matrix)
         size = abs(pdfium.FPDFText_GetFontSize(handle, middle)) * math.hypot(matrix.c, matrix.d)
-        pdfium.FPDFText_GetCharOrigin(handle, middle, self._x, self._y)
-        x, y, (left, bottom, right, top) = self._x.value, self._y.value, self._box
-        baseline = (top - y, x - left, y - bottom, right - x)[self._turns]
+        baseline = self._baseline(middle)
         edges = (*self._extent(start), *self._extent(end - 1))
         bold, monospaced = self._face(middle)
         if bold or monospaced:
@@ -92,6 +101,23 @@ class _Characters:
         if text[-1] in "\ufffe\x02":
             text = text[:-1] + "-"
         return Fragment(text, min(edges), max(edges), baseline, round(size, 1) or 1.0, bold, monospaced)
+
+    def _raise_digits(self, start: int, end: int, size: float) -> bool:
+        """A power or a footnote's mark must not become part of the number before it."""
+        found = False
+        for digits in _MAYBE_RAISED.finditer(self.text, start + 1, end):
+            before = digits.start() - 1 - (self.text[digits.start() - 1] == " ")
+            floor = self._baseline(before) - 0.2 * size
+            if self._baseline(digits.end() - 1) < floor:
+                first = next(at for at in range(*digits.span()) if self._baseline(at) < floor)
+                self.text = self.text[:first] + raised(self.text[first : digits.end()]) + self.text[digits.end() :]
+                found = True
+        return found
+
+    def _baseline(self, index: int) -> float:
+        pdfium.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
+        x, y, (left, bottom, right, top) = self._x.value, self._y.value, self._box
+        return (top - y, x - left, y - bottom, right - x)[self._turns]
 
     def _extent(self, index: int) -> tuple[float, float]:
         """Along the line."""

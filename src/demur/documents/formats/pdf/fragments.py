@@ -1,7 +1,7 @@
 """A fragment: words that stand together on one line. Pages of text and scans are both laid out from fragments."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(slots=True)
@@ -20,6 +20,8 @@ class Fragment:
 class Page:
     fragments: list[Fragment]
     height: float
+    asides: list[str] = field(default_factory=list)
+    """Text that runs in another direction, such as a watermark."""
     scanned: bool = False
     """Whether it is a picture whose text has not been read."""
 

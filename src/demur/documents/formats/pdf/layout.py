@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from demur.documents.blocks import Document, Kind
-from demur.documents.builder import Builder, Columns, Table
+from demur.documents.blocks import SUPPOSED_TITLE, Document, Kind
+from demur.documents.builder import Builder, Columns
 from demur.documents.formats.pdf.columns import regions
 from demur.documents.formats.pdf.fragments import Page
 from demur.documents.formats.pdf.hyphens import Joiner
 from demur.documents.formats.pdf.margins import take_margins
-from demur.documents.formats.pdf.paragraphs import Paragraph, is_contents_entry, parts_of_region
+from demur.documents.formats.pdf.paragraphs import Paragraph, is_contents_entry, is_table_of_contents, parts_of_region
 from demur.documents.formats.pdf.tables import Grid
+from demur.documents.tables import Table
 from demur.documents.wording import BULLETS, ITEM_MARK, SECTION_NUMBER, ends_sentence, looks_like_heading
 
 Bookmarks = Mapping[tuple[int, str], int]
@@ -21,6 +22,10 @@ _BULLET = re.compile(rf"[{BULLETS}]\s+")
 _PAGE_AT_END = re.compile(r"\s\d{1,4}$")
 _CHAPTER = re.compile(r"^Chapter \d+$")
 """Alone on its line, above the chapter's real heading."""
+_CONTACT = re.compile(r"@|\d[\d ]{6}")
+"""A footer with an address or a long number is read once."""
+_FOOT = 0.7
+"""Of the page's height. A table that ends above it does not go on overleaf."""
 _LARGER = 1.12
 _FONT_LEVELS = 1000
 """Levels from the font count down from here as it grows, so they all lie under the outline's."""
@@ -41,6 +46,7 @@ def lay_out(
             sizes[one.size] += len(one.text)
     body_size = sizes.most_common(1)[0][0] if sizes else 1
     margins = take_margins(pages, body_size)
+    asides: set[str] = set()
     writer = _Writer(Builder(numbered), pages, bookmarks, body_size)
     for index, (page, margin) in enumerate(zip(pages, margins, strict=True)):
         if numbered:
@@ -52,7 +58,11 @@ def lay_out(
             writer.builder.unread(text)
         writer.add_page(index)
         for text in margin.bottom:
-            writer.builder.unread(text)
+            is_contact = index + 1 == len(pages) and _CONTACT.search(text)
+            writer.builder.block("note", text) if is_contact else writer.builder.unread(text)
+        for text in page.asides:
+            writer.builder.unread(text) if text in asides else writer.builder.block("note", text)
+            asides.add(text)
     # A header on most pages says what the document is about, and may be the only place that does.
     headers = Counter(text for margin in margins for text in margin.top if any(map(str.isalpha, text)))
     running = [text for text, count in headers.most_common(1) if 2 * count > len(pages)]
@@ -66,6 +76,7 @@ class _Writer:
         self._previous: Paragraph | Grid | None = None
         self._columns: Columns = []
         self._header: list[str] = []
+        self._lists_contents = False
 
     def add_page(self, index: int) -> None:
         fragments = self._pages[index].fragments
@@ -80,9 +91,10 @@ class _Writer:
                 parts.append(first)
             parts += others
         ends = [part.lines[-1].text for part in parts if isinstance(part, Paragraph)]
-        is_contents = 3 * sum(is_contents_entry(text, len(self._pages)) for text in ends) > len(parts)
+        is_contents = self._lists_contents = is_table_of_contents(ends, len(self._pages))
+        is_mostly_contents = 3 * sum(is_contents_entry(text, len(self._pages)) for text in ends) > len(parts)
         for number, part in enumerate(parts):
-            label = _PAGE_AT_END if is_contents else _CHAPTER
+            label = _PAGE_AT_END if is_contents and is_mostly_contents else _CHAPTER
             if isinstance(part, Paragraph) and label.search(part.lines[-1].text) and (is_contents or not number):
                 self.builder.unread(" ".join(line.text for line in part.lines))
             elif isinstance(part, Grid):
@@ -119,13 +131,13 @@ class _Writer:
             depth = number[1].count(".") if number else 9
             level = _FONT_LEVELS - round(first.size) + depth / 10 if stands_out else None
         if level is not None:
-            self.builder.heading(text, -1 if is_title and (larger or bold) else level)
+            self.builder.heading(text, SUPPOSED_TITLE if is_title and (larger or bold) else level)
         return level is not None
 
     def _add_paragraph(self, part: Paragraph, continues: bool) -> None:
         texts = [line.text for line in part.lines]
         indent = round((min(line.left for line in part.lines) - part.margin) / self._body_size / 2)
-        if is_contents_entry(texts[-1], len(self._pages)):
+        if self._lists_contents and is_contents_entry(texts[-1], len(self._pages)):
             self.builder.unread(" ".join(texts))
         elif all(line.monospaced for line in part.lines) and not (continues or ends_sentence(texts[-1])):
             self.builder.block("code", "\n".join(texts), 1 + indent if len(texts) > 1 else indent)
@@ -138,9 +150,13 @@ class _Writer:
     def _add_table(self, grid: Grid, opens_page: bool) -> None:
         rows = [[self._joiner.join(line.text for line in cell) for cell in row] for row in grid.rows]
         above = self._previous
-        goes_on = opens_page and isinstance(above, Grid) and len(above.rows[0]) == len(rows[0]) and self._columns
-        repeats_header = grid.has_bold_header or (bool(goes_on) and rows[0] == self._header)
-        if goes_on and not repeats_header:
-            self.builder.table(Table(rows, 0), 1, self._columns)
+        table = Table(rows, stressed=grid.bold_cells)
+        goes_on = opens_page and isinstance(above, Grid) and grid.is_aligned_with(above) and self._reached_foot(above)
+        if goes_on and self._columns and rows[0] != self._header and not all(grid.bold_cells[0]):
+            self.builder.table(table, 1, self._columns)
         else:
-            self._columns, self._header = self.builder.table(Table(rows, 1 if repeats_header else None), 1), rows[0]
+            table.header_rows = 1 if goes_on and self._columns and rows[0] == self._header else None
+            self._columns, self._header = self.builder.table(table, 1), rows[0]
+
+    def _reached_foot(self, grid: Grid) -> bool:
+        return max(one.baseline for cell in grid.rows[-1] for one in cell) > _FOOT * self._pages[0].height

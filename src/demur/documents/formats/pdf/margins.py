@@ -26,7 +26,7 @@ class Margins:
 def take_margins(pages: Sequence[Page], body_size: float) -> list[Margins]:
     """Removes them from the pages' fragments, and returns their texts."""
     candidates = [_candidates(page, body_size) for page in pages]
-    marks = [[_marks(line, number) for line, _ in lines] for number, lines in enumerate(candidates, 1)]
+    marks = [[_marks(line, number, on_top) for line, on_top in lines] for number, lines in enumerate(candidates, 1)]
     counts = Counter(mark for page in marks for mark in set().union(*page))
     least = 2 if len(pages) < 6 else 3
     repeats = [[any(counts[mark] >= least for mark in own) for own in page] for page in marks]
@@ -79,11 +79,14 @@ def _candidates(page: Page, body_size: float) -> list[tuple[Line, bool]]:
     return found
 
 
-def _marks(line: Line, number: int) -> set[tuple[int, str]]:
+def _marks(line: Line, number: int, on_top: bool) -> set[tuple[int, str]]:
     """What is the same on another page: its text, or its text with a number that keeps step with the page."""
     text, height = joined(line).text, round(line[0].baseline / 3)
     marks = {(height, text[:_CHAPTER_NAME] if text.isupper() and ":" not in text else text)}
-    for found in re.finditer(r"\d{1,4}", text):
+    is_name = (
+        on_top and len(line) == 1 and re.fullmatch(r"(?i)(?!page|sheet)[a-z]+ (?:no\.? |#)?\d+", text)
+    )  # "Invoice 2"
+    for found in () if is_name else re.finditer(r"\d{1,4}", text):
         if abs(offset := int(found[0]) - number) <= _FURTHEST_PAGE_NUMBER:
             marks.add((height, f"{text[: found.start()]}\0{offset}{text[found.end() :]}"))
             if any(one.text == found[0] for one in (line[0], line[-1])):

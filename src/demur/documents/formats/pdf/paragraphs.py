@@ -38,6 +38,13 @@ def is_contents_entry(text: str, pages: int) -> bool:
     return bool(found and pages > 4 and (found[1].isalpha() or int(found[1]) <= pages))
 
 
+def is_table_of_contents(lines: list[str], pages: int) -> bool:
+    """A price list has dots too, but its numbers do not keep rising."""
+    numbers = [text.rsplit(".", 1)[1].strip() for text in lines if is_contents_entry(text, pages)]
+    digits = [int(number) for number in numbers if number.isdigit()]
+    return len(numbers) > 1 and digits == sorted(digits)
+
+
 def parts_of_region(region: list[Line], pages: int) -> Iterator[Paragraph | Grid]:
     lines = [line if len(line) == 1 else _without_false_gaps(line, pages) for line in region]
     left, right = min(line[0].left for line in lines), max(line[-1].right for line in lines)

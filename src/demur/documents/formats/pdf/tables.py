@@ -1,5 +1,6 @@
 """Tables, known by lines whose parts stand apart at the same places."""
 
+import re
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,21 +9,28 @@ from itertools import pairwise
 from demur.documents.formats.pdf.fragments import Fragment, Line
 
 Spans = list[tuple[float, float]]
+Row = list[list[Fragment]]
+"""Each cell's lines."""
 
-_FURTHEST_ROW = 3.2
-"""In type sizes, from the line above."""
+_FURTHEST_ROW, _FURTHEST_WRAP = 3.2, 1.45
+"""In type sizes, from the line above: for a new row, and for the next line of a cell."""
+_FIGURE = re.compile(r"\W*\d[\d\W]*")
 
 
 @dataclass(slots=True)
 class Grid:
-    rows: list[list[list[Fragment]]]
-    """Each cell's lines."""
+    rows: list[Row]
+    columns: Spans
     lines: int
     """How many lines it takes up."""
 
     @property
-    def has_bold_header(self) -> bool:
-        return [all(one.bold for cell in row for one in cell) for row in self.rows[:2]] == [True, False]
+    def bold_cells(self) -> list[list[bool]]:
+        return [[all(one.bold for one in cell) for cell in row] for row in self.rows[:2]]
+
+    def is_aligned_with(self, other: "Grid") -> bool:
+        pairs = zip(self.columns, other.columns, strict=False)
+        return len(self.columns) == len(other.columns) and all(a[0] < b[1] and b[0] < a[1] for a, b in pairs)
 
 
 def table_at(lines: Sequence[Line], first: int) -> Grid | None:
@@ -32,15 +40,28 @@ def table_at(lines: Sequence[Line], first: int) -> Grid | None:
     columns, size = _merged([], lines[first]), max(one.size for one in lines[first])
     after = first + 1
     while after < len(lines):
-        line, step = lines[after], lines[after][0].baseline - lines[after - 1][0].baseline
-        widened = _merged(columns, line)
-        is_wrapped_cell = step < 1.5 * size or line[0].left > columns[0][1]
-        if step > _FURTHEST_ROW * size or _bridges(columns, widened) or not (len(line) > 1 or is_wrapped_cell):
+        line, step, widened = lines[after], _step(lines, after), _merged(columns, lines[after])
+        opens_row = (
+            after + 1 < len(lines) and len(lines[after + 1]) > 1 and _step(lines, after + 1) < _FURTHEST_WRAP * size
+        )
+        is_cell = len(line) > 1 or step < _FURTHEST_WRAP * size or line[0].left > columns[0][1] or opens_row
+        if step > _FURTHEST_ROW * size or _bridges(columns, widened) or not is_cell or _is_new_header(lines, after):
             break
         columns, after = widened, after + 1
-    if len(columns) < 2 or sum(len(line) > 1 for line in lines[first:after]) < 2:
+    own = lines[first:after]
+    if len(columns := _without_halves(columns, own)) < 2 or sum(len(line) > 1 for line in own) < 2:
         return None
-    return Grid(_rows(lines[first:after], columns), after - first)
+    return Grid(_rows(own, columns), columns, len(own))
+
+
+def _step(lines: Sequence[Line], index: int) -> float:
+    return lines[index][0].baseline - lines[index - 1][0].baseline
+
+
+def _is_new_header(lines: Sequence[Line], index: int) -> bool:
+    """Bold names under a plain row. A bold total has figures."""
+    names = len(lines[index]) > 1 and all(one.bold and not _FIGURE.fullmatch(one.text) for one in lines[index])
+    return names and not any(one.bold for one in lines[index - 1])
 
 
 def _merged(columns: Spans, line: Line) -> Spans:
@@ -59,21 +80,40 @@ def _bridges(columns: Spans, widened: Spans) -> bool:
     return len({bisect(starts, left) for left, _ in columns}) < len(columns)
 
 
-def _rows(lines: Sequence[Line], columns: Spans) -> list[list[list[Fragment]]]:
+def _without_halves(columns: Spans, lines: Sequence[Line]) -> Spans:
+    """A name on the left of its column and figures on the right of it look like two columns."""
     starts = [left for left, _ in columns]
-    steps = [0.0, *(below[0].baseline - above[0].baseline for above, below in pairwise(lines))]
-    tight = 1.15 * min(steps[1:])
-    rows_are_spaced = tight < 1.55 * lines[0][0].size and max(steps[2:], default=0) > tight
-    rows: list[list[list[Fragment]]] = []
-    for line, step in zip(lines, steps, strict=True):
-        in_first_column = bisect(starts, line[0].left) == 1
-        if not rows or (rows_are_spaced and step > tight and (in_first_column or len(line) > 1)):
-            begins_row = True
-        else:
-            wraps = all(one.text[0].islower() for one in line) and any(one.text[0].isupper() for one in rows[-1][0])
-            begins_row = in_first_column and not wraps and not (rows_are_spaced and len(line) == 1)
-        if begins_row:
+    used = [{bisect(starts, one.left) - 1 for one in line} for line in lines]
+    below, whole = set[int]().union(*used[1:]), Spans()
+    for number, (left, right) in enumerate(columns):
+        if number - 1 in used[0] - below and number not in used[0]:
+            left = whole.pop()[0]
+        whole.append((left, right))
+    return whole
+
+
+def _rows(lines: Sequence[Line], columns: Spans) -> list[Row]:
+    starts, size = [left for left, _ in columns], lines[0][0].size
+    steps = [below[0].baseline - above[0].baseline for above, below in pairwise(lines)]
+    wrap = min(_FURTHEST_WRAP * size, max(1.15 * min(steps), 1.3 * size))
+    rows: list[Row] = []
+    for line, step in zip(lines, [wrap + 1, *steps], strict=True):
+        cells = {bisect(starts, one.left) - 1: one for one in line}
+        if step > wrap or _begins_tight_row(cells, rows, all_tight=max(steps[1:], default=0) <= wrap):
             rows.append([[] for _ in columns])
         for one in line:
             rows[-1][bisect(starts, one.left) - 1].append(one)
     return rows
+
+
+def _begins_tight_row(cells: dict[int, Fragment], rows: list[Row], all_tight: bool) -> bool:
+    """For a line that is as close to the one above as the lines of a paragraph are."""
+    row = rows[-1]
+    if any(
+        _FIGURE.fullmatch(one.text) and row[at] and _FIGURE.fullmatch(row[at][-1].text) for at, one in cells.items()
+    ):
+        return True
+    if 0 not in cells or not row[0]:
+        return False
+    wraps = len(rows) > 1 and row[0][0].text[0].isupper() and all(one.text[0].islower() for one in cells.values())
+    return not wraps and (len(cells) > 1 or all_tight)
