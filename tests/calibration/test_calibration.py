@@ -63,7 +63,7 @@ def test_calibrate_gives_a_reader_that_takes_max_error(cli, trained, tmp_path):
         demur.load(trained).ask(question, context, max_error=0.2)
     printed = cli("calibrate", data, "--model", trained, "--out", tmp_path / "out").out
     assert re.search(r"20% wrong: answers 6\d\.\d%", printed)
-    assert re.search(r" 1% wrong: not certified; needs about [\d,]+ more", printed)
+    assert " 1% wrong: not certified; too few labelled questions to tell" in printed
     reader = demur.load(tmp_path / "out")
     assert reader.ask(question, context, max_error=0.2).text == facts(1, seed=9)[0].gold_texts[0]
     with pytest.raises(demur.DemurError, match=r"The best that it can is (0\.\d+)") as refusal:

@@ -1,6 +1,8 @@
 """The folders beside this file were written by demur 0.1 itself, from the made-up corpus. Never write them again."""
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -34,3 +36,8 @@ def test_a_released_checkpoint_resumes_with_the_network_that_it_had(cli, train_c
 def test_a_published_recipe_still_starts_from_a_released_reader(cli, train_command, tmp_path):
     command = train_command("qanet-relative", tmp_path / "more", "--init", HERE / "calibrated", **SETTINGS)
     assert "3,470 parameters" in cli(*command).err
+
+
+def test_a_program_written_against_the_release_runs(tmp_path):
+    run = subprocess.run([sys.executable, HERE / "program.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert run.stdout == "ran to its end\n", run.stderr

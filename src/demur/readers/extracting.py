@@ -34,6 +34,8 @@ _PASSAGES_FOR_A_FIELD = 2
 _SPANS, _SPANS_FOR_MANY = 4, 12
 _WORTH_OF_A_VALUE = 4.0
 """In log odds. A span that holds a value of the field's type wins over one that is this much likelier."""
+_SHARE_OF_THE_BEST = 0.5
+"""A further answer to a field with `many` needs this much of the first one's confidence."""
 _RELEVANCE_FLOOR = 0.8
 """A generic question says less about where its answer is than one that was written for the document."""
 
@@ -141,7 +143,8 @@ def _decided(parts: Parts, field: Field, candidates: list[Candidate], source: st
         alone = replace(reading, spans=[span]) if field.many else reading  # Then the others are no rivals.
         confidence = confidence_of(calibration.weights if calibration else UNCALIBRATED, features(alone))
         best = best if number else confidence
-        if span.margin < 0 or confidence < least or (kept and field.type != "text" and not found):
+        is_sure = span.margin >= 0 and confidence >= max(least, _SHARE_OF_THE_BEST * best)
+        if not is_sure or (kept and field.type != "text" and not found):
             continue
         row = _row(source, field, quoted(reading, span, confidence), found)
         is_role = field.many and names.is_defined_term(row["answer"] or "", reading.query.passages[span.passage].text)
