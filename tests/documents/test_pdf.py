@@ -97,3 +97,19 @@ def test_with_ocr_scanned_pages_and_pictures_are_read():
     assert (document.pages[1], document.notices) == ("The pier was built by Ines Okafor.", [])
     scan("The gate shuts at nine.").save(file := io.BytesIO(), "PNG")
     assert texts_of(file.getvalue(), "a.png") == ["The gate shuts at nine."]
+
+
+def test_a_name_above_a_repeated_heading_stays_with_its_own_page():
+    people = [("Ines Okafor", "Net pay: 2,100"), ("Tom Brandt", "Net pay: 2,450")]
+    pages = [[(60, 150, name), (60, 190, "Payslip for March", 18), (60, 230, pay)] for name, pay in people]
+    assert read_as(pdf_file(*pages), "a.pdf")[-1] == "Payslip for March. Tom Brandt. Net pay: 2,450."
+    assert not any("Tom" in text and "2,100" in text for text in read_as(pdf_file(*pages), "a.pdf"))
+
+
+def test_a_price_list_with_dots_is_no_table_of_contents():
+    prices = [f"{name} ............ {price}" for name, price in [("Tea", 3), ("Coffee", 4), ("Cake", 12), ("Soup", 9)]]
+    pages = [
+        lines(prices),
+        *(lines([f"{word} is served all day."]) for word in ("Rice", "Fish", "Pie", "Stew", "Bread")),
+    ]
+    assert texts_of(pdf_file(*pages), "a.pdf")[:4] == prices

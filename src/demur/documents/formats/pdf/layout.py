@@ -77,6 +77,7 @@ class _Writer:
         self._columns: Columns = []
         self._header: list[str] = []
         self._lists_contents = False
+        self._second_line = ""
 
     def add_page(self, index: int) -> None:
         fragments = self._pages[index].fragments
@@ -90,6 +91,7 @@ class _Writer:
             else:
                 parts.append(first)
             parts += others
+        self._put_letterhead_under_heading(parts)
         ends = [part.lines[-1].text for part in parts if isinstance(part, Paragraph)]
         is_contents = self._lists_contents = is_table_of_contents(ends, len(self._pages))
         is_mostly_contents = 3 * sum(is_contents_entry(text, len(self._pages)) for text in ends) > len(parts)
@@ -105,6 +107,14 @@ class _Writer:
                 self._add_paragraph(part, continues=not number and self._goes_on(self._previous, part))
             if isinstance(part, Grid) or not self._is_note(part):
                 self._previous = part
+
+    def _put_letterhead_under_heading(self, parts: list[Paragraph | Grid]) -> None:
+        """In a run of like forms, a name above the repeated heading belongs to this form, not to the one before."""
+        above, self._second_line = self._second_line, ""
+        if len(parts) > 1 and isinstance(first := parts[0], Paragraph) and isinstance(second := parts[1], Paragraph):
+            self._second_line = second.first.text
+            if above == second.first.text and second.first.size >= _LARGER * first.first.size:
+                parts[:2] = second, first
 
     def _goes_on(self, last: Paragraph | Grid | None, first: Paragraph | Grid) -> bool:
         """Whether a sentence runs from the end of one column or page into the next."""

@@ -40,9 +40,10 @@ def is_contents_entry(text: str, pages: int) -> bool:
 
 def is_table_of_contents(lines: list[str], pages: int) -> bool:
     """A price list has dots too, but its numbers do not keep rising."""
-    numbers = [text.rsplit(".", 1)[1].strip() for text in lines if is_contents_entry(text, pages)]
+    numbers = [found[1] for text in lines if (found := _LEADER.search(text[-40:]))]
     digits = [int(number) for number in numbers if number.isdigit()]
-    return len(numbers) > 1 and digits == sorted(digits)
+    entries = sum(is_contents_entry(text, pages) for text in lines)
+    return entries > max(1, len(numbers) / 2) and digits == sorted(digits)
 
 
 def parts_of_region(region: list[Line], pages: int) -> Iterator[Paragraph | Grid]:
