@@ -11,6 +11,7 @@ from benchmarks.common import DEMUR, Dev, Stopwatch, machine, questions, run, ta
 from demur.cores import usable_cores
 from demur.data.example import Example
 from demur.inference.decoding import decode_window
+from demur.readers.folder import SHIPPED
 from demur.training.origins import open_origin
 
 _STARTS = 7
@@ -38,7 +39,7 @@ def eager_seconds(model_name: str, examples: list[Example], size: int) -> float:
 def main(dev: Dev) -> None:
     """Prints the time and memory of `demur ask`, and the rate of `demur predict --model tiny`."""
     rows = []
-    for model in ("tiny", "small"):
+    for model in SHIPPED:
         command = [*DEMUR, "ask", "Who built the lighthouse?", "examples/lighthouse.txt", "--model", model]
         starts = [run(*command) for _ in range(_STARTS)]
         seconds, memory = statistics.median(one.seconds for one in starts), max(one.megabytes for one in starts)

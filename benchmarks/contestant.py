@@ -8,16 +8,23 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from pkgutil import resolve_name
 
 Pairs = list[tuple[str, str]]
 _TIMED_ALONE = 60
+_MODEL_CLASSES = {
+    "transformers": "transformers:AutoModelForQuestionAnswering",
+    "optimum": "optimum.onnxruntime:ORTModelForQuestionAnswering",
+    "openvino": "optimum.intel:OVModelForQuestionAnswering",
+}
 
 
 def open_system(system: str, model: str, precision: str) -> Callable[[Pairs], list[str | None]]:
-    if system == "transformers":
+    if system in _MODEL_CLASSES:
         from transformers import pipeline
 
-        qa = pipeline("question-answering", model=model)
+        loaded = resolve_name(_MODEL_CLASSES[system]).from_pretrained(model)
+        qa = pipeline("question-answering", model=loaded, tokenizer=model)
     else:
         import demur
 

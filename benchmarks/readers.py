@@ -1,6 +1,7 @@
-"""demur's readers beside the transformers 4.57 pipeline, on the same questions and cores."""
+"""demur's readers beside the transformers 4.57 pipeline, optimum and OpenVINO, on the same questions and cores."""
 
 import json
+import os
 import statistics
 import sys
 from dataclasses import dataclass
@@ -17,9 +18,11 @@ from demur.data.example import Example
 from demur.data.hub import fetch_checkpoint
 from demur.loading import reader_folder
 from demur.metrics import judge_all, summarise
+from demur.readers.folder import SHIPPED
 
 _CONTESTANT = Path(__file__).with_name("contestant.py")
 _COLD_STARTS = 3
+_RIVALS = ("transformers==4.57.*", "optimum-onnx[onnxruntime]", "optimum-intel", "openvino", "nncf")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,11 +38,11 @@ class Measured:
 
 
 def transformers_4() -> Path:
-    """The Python of an environment with transformers 4.57 and this one's version of PyTorch."""
+    """The Python of an environment with transformers 4.57, optimum, OpenVINO and this one's version of PyTorch."""
     home = RUNS / "transformers-4.57"
     if not (home / "installed").exists():
         run(sys.executable, "-m", "venv", home)
-        run(home / "bin/pip", "install", "transformers==4.57.*", f"torch=={torch.__version__.partition('+')[0]}")
+        run(home / "bin/pip", "install", *_RIVALS, f"torch=={torch.__version__.partition('+')[0]}")
         (home / "installed").touch()
     return home / "bin/python"
 
@@ -47,6 +50,17 @@ def transformers_4() -> Path:
 def write_pairs(path: Path, examples: list[Example]) -> Path:
     path.write_text(json.dumps([(example.question, example.context) for example in examples]))
     return path
+
+
+def rival_forms(examples: list[Example]) -> Path:
+    """OpenVINO's int8 takes its ranges from the very questions that it is timed on, which can only favour it."""
+    home = RUNS / "rivals"
+    if not (home / "written").exists():
+        home.mkdir(parents=True, exist_ok=True)
+        pairs = write_pairs(home / "pairs.json", examples)
+        run(transformers_4(), "-P", _CONTESTANT.with_name("rivals.py"), TINYROBERTA, pairs, home)
+        (home / "written").touch()
+    return home
 
 
 def measure(name: str, command: list[object], folder: Path, examples: list[Example], scratch: Path) -> Measured:
@@ -71,7 +85,7 @@ def draw(results: list[Measured], path: Path) -> None:
     figure = Figure(figsize=(6.4, 3.2), dpi=120, layout="constrained")
     axes = figure.subplots()
     for result in results:
-        theirs = result is results[0]
+        theirs = ", " in result.name and "demur" not in result.name
         axes.scatter(result.rate, result.f1, s=60, color="#777" if theirs else "#1f5fa8", zorder=2)
         label = result.name.replace(", ", ",\n")
         axes.annotate(label, (result.rate, result.f1), (0, -9), textcoords="offset points", ha="center", va="top")
@@ -89,6 +103,7 @@ def main(
     parity: Annotated[bool, typer.Option(help="Also compares demur.pipeline's answers with the pipeline's.")] = True,
 ) -> None:
     """Prints F1, speed, cold start, memory and size of each system."""
+    os.environ["CI"] = "true"  # OpenVINO then sends no telemetry.
     examples = questions(dev, count)
     systems = {
         "tinyroberta, transformers 4.57": (
@@ -96,7 +111,10 @@ def main(
             fetch_checkpoint(TINYROBERTA),
         )
     }
-    for name, model in {"tinyroberta, demur": TINYROBERTA, "small": "small", "tiny": "tiny"}.items():
+    for name, form in {"optimum int8": "optimum", "OpenVINO": "openvino", "OpenVINO int8": "openvino-int8"}.items():
+        home = rival_forms(examples) / form
+        systems[f"tinyroberta, {name}"] = [transformers_4(), form.partition("-")[0], home, ""], home
+    for name, model in ({"tinyroberta, demur": TINYROBERTA} | {name: name for name in SHIPPED}).items():
         systems[name] = [sys.executable, "demur", model, "int8"], reader_folder(model)
     with TemporaryDirectory() as scratch:
         results = [measure(name, *system, examples, Path(scratch)) for name, system in systems.items()]

@@ -122,7 +122,8 @@ def test_the_report_is_one_file_in_which_markup_stays_text(cli, trained, tmp_pat
         "Attention", "The most confident mistakes",
     ]  # fmt: skip
     assert f"Who built {markup}?" in page.inner_text("body") and not page.locator("img[src=x]").count()
-    assert page.locator("img[alt*=self-attention]").count() == page.locator("img[alt*=context-query]").count() == 2
+    assert [page.locator(f"img[alt*={name}]").count() for name in ("self-attention", "context-query")] == [1, 2]
+    assert "The self-attention of tiny is not drawn" in page.inner_text("body")
 
 
 def test_no_output_replaces_a_document_or_belies_its_name(cli, files, tmp_path):

@@ -1,6 +1,7 @@
 """Attention maps of the BiDAF and QANet readers, on one example."""
 
 from collections.abc import Iterator, Sequence
+from html import escape
 
 from demur.data.example import Example
 from demur.inference.tokens import WordTokenizer
@@ -9,6 +10,7 @@ from demur.report.plots import attention_plot
 from demur.report.systems import System
 
 _MOST_WORDS = 60
+_IDLE = 0.95
 _MAPS = {"context_query_attention": "context-query attention", "self_attention": "self-attention"}
 
 
@@ -31,6 +33,12 @@ def attention_maps(systems: Sequence[System], example: Example) -> Iterator[str]
                     context = ["(no answer)", *window.context[:_MOST_WORDS]]
                     name = f"{system.name}, member {number}" if scanners[1:] else system.name
                     weights = scanner.session.run(tokenizer.arrays([window]), output)
+                    if output == "self_attention" and (idle := weights[:, 0].mean()) > _IDLE:
+                        yield (
+                            f"<p>The self-attention of {escape(name)} is not drawn. It puts {idle:.1%} of its weight "
+                            "on the no-answer position, which is how such a layer switches itself off.</p>"
+                        )
+                        continue
                     yield attention_plot(
                         f"{name[-40:]}\n{label}",
                         weights,
