@@ -26,6 +26,13 @@ def warn(message: str) -> None:
         collected.append(message)
 
 
+def warn_once(message: str, given: set[str]) -> None:
+    """Once for each set. Where warnings are collected, as for a server's request, once for each collection."""
+    if message not in _collected.get(given):
+        given.update([message] if _collected.get(None) is None else [])
+        warn(message)
+
+
 @contextmanager
 def collecting_warnings() -> Iterator[list[str]]:
     """Those of this thread alone, which `warnings.catch_warnings` cannot do."""

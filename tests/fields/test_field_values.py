@@ -44,6 +44,20 @@ def found(text, kind, order=None):
         ("duration", "48 hours", "PT48H"),
         ("duration", "year to year", "P1Y"),
         ("duration", "3-5 days", None),
+        ("duration", "half a year", "P0.5Y"),
+        ("duration", "a year and a half", "P1.5Y"),
+        ("duration", "two and one-half months", "P2.5M"),
+        ("duration", "2½ yrs", "P2.5Y"),
+        ("duration", "3 1/2 hours", "PT3.5H"),
+        ("duration", "4 years, 9 months", "P4Y9M"),
+        ("duration", "a fortnight", "P2W"),
+        ("duration", "Net 45", "P45D"),
+        ("duration", "forty (90) days", None),
+        ("money", "Ten Dollars ($100)", None),
+        ("money", "75 cents", "0.75"),
+        ("money", "$30-$45", None),
+        ("money", "BHD 2.750", "2.750"),
+        ("date", "9 Apr '31", "2031-04-09"),
     ],
 )
 def test_a_value_is_found_whole_and_put_in_normal_form(kind, quote, value):
@@ -67,6 +81,16 @@ def test_an_ambiguous_date_has_no_value_until_something_decides():
     assert order_shown_by(["25/5/2024", "5/25/2024"]) is order_shown_by(["version 2.14.10"]) is None
 
 
+@pytest.mark.parametrize("text", ["Total: ($310.00)", "Total: 310.00 CR", "Total: (310.00)", "Total: €310.00-"])
+def test_a_sum_that_may_be_negative_says_so(text):
+    [found] = values_in(text, "money")
+    assert found.value == "310.00" and "negative" in found.note
+
+
+def test_a_semi_annual_term_is_no_year():
+    assert not values_in("It renews semi-annually.", "duration")
+
+
 def test_forms_of_one_name_are_the_same_and_other_names_are_not():
     assert all(names.is_same("Tern Marine Works, Inc.", one) for one in ("TERN MARINE WORKS", "Tern", "TMW"))
     assert not names.is_same("Tern Marine Ltd", "Tern Freight Ltd")
@@ -88,7 +112,9 @@ def test_a_list_of_names_is_split_and_loses_its_descriptions():
         ('b = { question = " " }', 3, "empty"),
         ("b = { question = [] }", 3, "empty"),
         ('b = { question = "Why?", many = "yes" }', 3, "true or false"),
-        ("b = Why?", 3, "not valid TOML"),
+        ("b = Why?", 3, "not valid TOML.*straight quotes"),
+        ('[fields.b]\nquestion = "Why?"', 3, r"Write \[b\]"),
+        ('b = { question = "When?", date_order = "dmy" }', 3, "is for dates"),
     ],
 )
 def test_a_bad_field_is_refused_with_its_line(tmp_path, last, line, cause):

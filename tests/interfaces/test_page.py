@@ -89,7 +89,7 @@ def test_a_dropped_folder_is_read_with_its_faults_and_typed_text_survives(page, 
     expect(page.locator("#dropped-faults li")).to_contain_text(["torn.docx", "1 page without text"])
     page.fill("#question", MILL)
     page.reload()
-    expect(page.locator("#dropped-names")).to_have_text("<b>mine/mill.pdf")
+    expect(page.locator("#dropped-names")).to_have_text("<b>mine/mill.pdf, and 1 skipped")
     expect(page.locator("#text")).to_have_value("My own notes.")
     page.click("#go")
     expect(page.locator("#detail")).to_contain_text("in <b>mine/mill.pdf, page 2")

@@ -68,6 +68,27 @@ def test_the_workbook_has_real_values_shading_evidence_and_no_formula(cli, tmp_p
     assert {cell.data_type for sheet in (table, evidence) for row in sheet.rows for cell in row} <= set("snd")
 
 
+def test_edits_to_the_table_are_kept_beside_it_and_no_table_is_a_document(cli, bridges):
+    cli("extract", *QUICK, bridges, "--out", out := bridges / "out.csv")
+    fresh, kept = out.read_bytes(), bridges / "out (edited).csv"
+    assert "edited" not in cli("extract", *QUICK, bridges, "--out", out).err
+    out.write_bytes(edited := fresh.replace(b",Ada Lund,", b",Ada M. Lund,"))
+    assert "is kept as" in cli("extract", *QUICK, bridges, "--out", out).err
+    assert (out.read_bytes(), kept.read_bytes()) == (fresh, edited)
+    assert cli("extract", *QUICK, bridges, "--out", bridges / "b.xlsx").err.count("answers that demur wrote") == 2
+
+
+def test_a_sum_shows_its_currency(cli, tmp_path):
+    (bill := tmp_path / "bill.txt").write_text("The total amount due is EUR 310.")
+    (fields := tmp_path / "f.toml").write_text('total = { question = "What is the total amount due?", type = "money" }')
+    for name in ("a.csv", "a.xlsx"):
+        cli("extract", fields, bill, "--out", tmp_path / name)
+    [row] = csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())
+    cell = openpyxl.load_workbook(tmp_path / "a.xlsx")["Fields"]["B2"]
+    assert (row["total"], row["total currency"], cell.value) == ("310.00", "EUR", 310)
+    assert cell.number_format.replace("\\", "").endswith(" EUR")
+
+
 def test_a_csv_has_a_row_for_each_file_and_guards_its_text(cli, bridges, tmp_path, monkeypatch):
     monkeypatch.chdir(bridges)
     (bridges / "Ada.txt").rename("=Ada.txt")

@@ -79,6 +79,11 @@ def test_what_cannot_be_calibrated_on_is_named(cli, rows, tmp_path):
     assert "no judged answer" in refusal([row | {"correct": ""} for row in rows])
 
 
+def test_ticks_beside_the_right_answers_alone_get_a_warning(cli, rows, tmp_path):
+    ticked = [row | {"correct": "x" * (row["correct"] == "yes" and number % 5 > 0)} for number, row in enumerate(rows)]
+    assert "An x means right" in cli("calibrate", written(tmp_path / "a.csv", ticked), "--out", tmp_path / "out").err
+
+
 def test_a_judged_file_is_a_labelled_set_and_is_never_overwritten(cli, rows, predicted, tmp_path):
     first, second, third = [row for row in rows if row["correct"] == "yes"][:3]
     changes = [{"correction": ""}, {"correct": "no", "correction": "stands"}, {"correct": "no", "correction": "None"}]
@@ -96,12 +101,17 @@ def test_each_judgement_is_in_the_file_at_once_and_a_second_tab_cannot_replace_i
     (path := tmp_path / f"a.{suffix}").write_bytes((predicted / f"answers.{suffix}").read_bytes())
     one, other = (Review(path, parts_of(tiny), 30, tmp_path / "out") for _ in range(2))
     before, key = answers_in(path)[1], one.progress()[0]
-    one.judge(key, "wrong", "=Ada")
+    with pytest.raises(demur.DemurError, match="does not hold these words"):
+        one.judge(key, "wrong", "Nobody Known")
+    one.judge(key, "wrong", "stands")
     with pytest.raises(ChangedElsewhere):
         other.judge(key, "right")
     other.judge(other.progress()[0], "skip")
-    assert other.progress()[1:] == (1, 1, 30) and other.answer(key).correction == "=Ada"
+    assert other.progress()[1:] == (1, 1, 30) and other.answer(key).correction == "stands"
     assert next(iter(other.results().values())).sample.wrong.tolist() == [True, True]
+    file, found = answers_in(path)
+    file.save(next(row.entry for row in found if row.correction), {"correction": "=Ada"})
+    assert [row.correction for row in answers_in(path)[1] if row.correction] == ["=Ada"]
     one.judge(key, "undo")
     bare = [[replace(row, entry=None) for row in found] for found in (before, answers_in(path)[1])]
     assert bare[0] == bare[1] and other.progress()[0] == key

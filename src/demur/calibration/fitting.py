@@ -10,6 +10,7 @@ import numpy as np
 
 from demur.calibration.certification import (
     Sample,
+    binomial_bound,
     certify,
     threshold_for,
     times_the_labels_needed,
@@ -74,7 +75,7 @@ class Calibrated:
         surest = self.sample.wrong[np.argsort(-self.sample.confidences)][
             : max(_FEWEST_TO_TELL, len(self.sample.wrong) // 4)
         ]
-        if len(surest) < _FEWEST_TO_TELL or surest.mean() < max_error:
+        if len(surest) < _FEWEST_TO_TELL or 1 - binomial_bound(1 - surest.mean(), len(surest)) < max_error:
             return f"not certified; too few {labels} to tell whether this reader can reach it"
         return f"not certified; this reader cannot reach it, as {surest.mean():.0%} of its surest answers are wrong"
 

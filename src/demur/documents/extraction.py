@@ -54,5 +54,5 @@ def extract(content: bytes, name: str) -> Document:
     except Exception as error:  # A library can fail in any way on a strange file, and the other files must be read.
         raise DemurError(f"{name} cannot be read ({first_line(error)}). Save it again, or as text.") from error
     if not document.blocks:
-        raise DemurError(f"{name} holds no text. Name a file that has some.")
+        raise DemurError(f"{name} holds no text.")
     return document

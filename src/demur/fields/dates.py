@@ -19,7 +19,7 @@ _SPELT_DAY = (
     r"(?:first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen|twentie|thirtie)th)\b)"
 )
 _DAY = r"(?P<day>(?<!\d)\d{1,2}(?!\d))(?:\s?(?:st|nd|rd|th)\b|\.)?"
-_YEAR = r"[\s,]*(?:of\s+)?(?P<year>(?:1[6-9]|2[01])\d\d)(?!\d)"
+_YEAR = r"[\s,]*(?:(?:of\s+)?(?P<year>(?:1[6-9]|2[01])\d\d)|['\u2019](?P<year>\d\d))(?!\d)"
 _WRITTEN = regex.compile(
     rf"""(?ix)
       {_DAY} [-/] {_MONTH} [-/] (?P<year>\d{{4}}|\d\d) (?!\d)
@@ -59,9 +59,8 @@ def dates_in(text: str, order: DateOrder | None = None) -> Iterator[Found]:
             continue
         if len(values := set(readings.values()) - {None}) > 1 and not order:
             either = " or ".join(sorted(map(str, values)))
-            yield Found(
-                match.start(), match.end(), None, f'The date is ambiguous: {either}. Set date_order to "dmy" or "mdy".'
-            )
+            remedy = 'Say whether the day or the month comes first (date_order: "dmy" or "mdy").'
+            yield Found(match.start(), match.end(), None, f"The date is ambiguous: {either}. {remedy}")
         elif values:
             yield Found(match.start(), match.end(), readings.get(order or "") or values.pop())
 

@@ -21,6 +21,7 @@ RESERVED = ("source", "note", "check", "evidence", "correct", "correction")
 """The table's own columns."""
 
 _KEYS = ("question", "type", "many", "date_order")
+_EXAMPLE = 'law = { question = "Which law applies?" }'
 
 
 class Field(Struct, frozen=True, kw_only=True):
@@ -50,22 +51,23 @@ def read_fields(path: Path) -> list[Field]:
     except tomllib.TOMLDecodeError as error:
         line = re.search(r"line (\d+)", str(error))
         repeated = re.search(r"(?i)overwrite|twice|duplicate", str(error))
-        cause = "this name is repeated" if repeated else f"not valid TOML ({first_line(error)})"
-        raise DemurError(
-            f"{path}, line {line[1] if line else len(text.splitlines())}: {cause}. "
-            'Give each field a name of its own, as in: law = { question = "Which law applies?" }'
-        ) from error
+        cause = (
+            "this name is repeated. Give each field a name of its own."
+            if repeated
+            else f"not valid TOML ({first_line(error)}). Put each question in straight quotes, as in: {_EXAMPLE}"
+        )
+        raise DemurError(f"{path}, line {line[1] if line else len(text.splitlines())}: {cause}") from error
     return _checked(tables, str(path), text)
 
 
 def _checked(tables: Mapping[str, object], origin: str, text: str) -> list[Field]:
     if not tables:
-        raise DemurError(f'{origin}: there is no field. Add one such as: law = {{ question = "Which law applies?" }}')
+        raise DemurError(f"{origin}: there is no field. Add one such as: {_EXAMPLE}")
     fields: dict[str, Field] = {}
     for name, table in tables.items():
         try:
             if not isinstance(name, str) or not name.strip() or name.strip().lower() in RESERVED:
-                raise _Fault(f"A field needs a name, and none of: {', '.join(RESERVED)}.")
+                raise _Fault(f"Give it another name. The table uses these itself: {', '.join(RESERVED)}.")
             if name.strip().lower() in fields:
                 raise _Fault("This name is repeated. Give each field its own.")
             fields[name.strip().lower()] = _field(name, table)
@@ -84,6 +86,8 @@ def _field(name: str, table: object) -> Field:
         {str(key).lower(): value for key, value in table.items()} if isinstance(table, Mapping) else {"question": table}
     )
     for key in given:
+        if isinstance(given[key], Mapping):
+            raise _Fault(f"Fields stand at the top of the file, not in a group. Write [{key}], not [{name}.{key}].")
         if key not in _KEYS:
             raise _Fault(unknown_name("key", key, _KEYS), key)
     question = given.pop("question", None)
@@ -95,6 +99,8 @@ def _field(name: str, table: object) -> Field:
             given[key] = chosen = str(given[key]).strip().lower()
             if chosen not in choices:
                 raise _Fault(unknown_name(key, chosen, choices), key)
+    if "date_order" in given and given.get("type") != "date":
+        raise _Fault('date_order is for dates. Add type = "date".', "date_order")
     if not isinstance(given.get("many", False), bool):
         raise _Fault("many must be true or false, without quotes.", "many")
     return msgspec.convert({"name": name, "wordings": [str(one).strip() for one in wordings], **given}, Field)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from demur.errors import warn
+from demur.errors import warn_once
 from demur.inference.runtime import open_session
 from demur.inference.scanner import Scanner
 from demur.inference.windows import LONGEST_WINDOW
@@ -22,9 +22,7 @@ class Parts:
     warned: set[str] = field(default_factory=set)
 
     def warn_once(self, message: str) -> None:
-        if message not in self.warned:
-            self.warned.add(message)
-            warn(message)
+        warn_once(message, self.warned)
 
 
 def open_parts(folder: Path, name: str) -> Parts:

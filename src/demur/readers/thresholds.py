@@ -55,7 +55,7 @@ def for_field(parts: Parts, field: Field, max_error: float | None) -> float:
     ]
     parts.warn_once(
         f"A rate of {max_error:g} is certified for the judged fields taken together. "
-        f"{len(alone)} of them have too few judgements to be promised it alone."
+        f"{len(alone)} of them would need more judgements for a rate of their own."
     )
     return threshold
 

@@ -1,11 +1,13 @@
 """The review page's routes."""
 
+import math
 from collections.abc import Collection
 from typing import Any
 
 from fastapi import FastAPI, Response
 from pydantic import BaseModel
 
+from demur.calibration.fitting import Calibrated
 from demur.errors import tell
 from demur.server.basics import new_app, view_of
 from demur.server.limits import PAGE_ROUTES, AsciiJson, refusal
@@ -18,6 +20,12 @@ class Judging(BaseModel):
     key: str
     verdict: Verdict
     correction: str = ""
+
+
+def _rates_shown(result: Calibrated) -> list[float]:
+    """The round ones that are certified, and the lowest."""
+    lowest = math.ceil(round(100 * result.calibration.lowest_rate, 6)) / 100
+    return sorted({rate for rate in (*_RATES, lowest) if lowest <= rate <= max(_RATES)}, reverse=True)
 
 
 def make_review_app(review: Review, hosts: Collection[str]) -> FastAPI:
@@ -34,7 +42,8 @@ def make_review_app(review: Review, hosts: Collection[str]) -> FastAPI:
         one = review.answer(key)
         view = view_of(review.text_of(one), one.answer, one.start, review.file_of(one), one.page)
         shown = ("question", "field", "answer", "source", "page", "section")
-        return {"key": key, "view": view} | {name: getattr(one, name) for name in shown}
+        value = one.entry.values.get("value")
+        return {"key": key, "view": view, "value": value} | {name: getattr(one, name) for name in shown}
 
     @app.post(f"{PAGE_ROUTES}next")
     def following() -> Response:
@@ -52,8 +61,7 @@ def make_review_app(review: Review, hosts: Collection[str]) -> FastAPI:
                 "subject": str(subject),
                 "judged": result.calibration.questions,
                 "wrong": int(result.sample.wrong.sum()),
-                "certified": [(rate, result.outlook(rate)) for rate in _RATES if result.at(rate)],
-                "lowest": result.calibration.lowest_rate,
+                "certified": [(rate, result.outlook(rate)) for rate in _rates_shown(result)],
                 "scope": result.scope,
             }
             for subject, result in review.results().items()

@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+from itertools import chain, count
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -33,7 +34,8 @@ class Shelf:
                 )
             try:
                 path = self._folder.joinpath(*(part.strip("/") for part in parts or ["_"]))
-                path = path.with_stem(f"{path.stem} ({self._count})") if path.exists() else path
+                numbered = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
+                path = next(free for free in chain([path], numbered) if not free.exists())
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
             except (OSError, ValueError) as error:

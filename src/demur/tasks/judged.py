@@ -65,7 +65,17 @@ def from_judgements(
             f"{path}: mostly the {kind} answers are judged, and no rate follows from such a choice. "
             f"Judge a random sample, or all of them. This draws one: demur review {path}"
         )
-    return certified(parts, rows, judged, min(USUAL_SIZE, len(answers)), max_words)
+    if len(judged) < len(answers) and all(one.correct for one in judged):
+        warn(
+            f"{path}: every judged answer is marked right, and {len(answers) - len(judged):,} are not judged. "
+            "An x means right, and an empty cell does not mean wrong. Write no beside each wrong answer."
+        )
+    if len(judged) < (planned := min(USUAL_SIZE, len(answers))):
+        warn(
+            f"{path}: {len(judged)} answers are judged, of the usual {planned}. "
+            "The bound is stricter for a sample that ends early, so judging the rest will lower the rates a good deal."
+        )
+    return certified(parts, rows, judged, planned, max_words)
 
 
 def certified(

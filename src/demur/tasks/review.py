@@ -11,7 +11,7 @@ from demur.calibration.fitting import Calibrated
 from demur.data.example import digest
 from demur.data.judged.files import AnswerFile, open_answers
 from demur.data.judged.labels import whole_texts
-from demur.data.judged.reading import Judgement, judgements_in
+from demur.data.judged.reading import NO_ANSWER, Judgement, judgements_in
 from demur.data.labelled.loading import contexts_in
 from demur.documents.extraction import extract, is_document
 from demur.documents.limits import FILE_LIMIT
@@ -90,10 +90,18 @@ class Review:
                 return
             correct = {"right": True, "wrong": False}.get(verdict)
             correction = correction.strip() if verdict == "wrong" else ""
+            if correction.lower() not in ("", NO_ANSWER) and not self._holds(one, correction):
+                raise DemurError("The text does not hold these words. Select them in it, or leave the box empty.")
             cells = {"correct": "" if correct is None else "yes" if correct else "no", "correction": correction}
             self._seen = None  # If writing fails, what is in memory is not what is on the disk.
             self._file.save(one.entry, cells)
             self._sample[key], self._seen = replace(one, correct=correct, correction=correction), self._version()
+
+    def _holds(self, one: Judgement, quote: str) -> bool:
+        """True if the whole text is not at hand, since the quote may stand in the rest."""
+        path = self.file_of(one)
+        whole = "\n".join(self._pages(path)) if path else self._whole_text(one)
+        return not whole or " ".join(quote.lower().split()) in " ".join(whole.lower().split())
 
     def results(self) -> dict[Subject, Calibrated]:
         """So far. A skipped answer counts as wrong until it is judged, or skipping the hard ones would flatter."""

@@ -38,7 +38,9 @@ def write_extracted(path: Path, fields: Sequence[Field], files: Iterable[Rows]) 
         if not is_csv:
             return file.writelines(json.dumps(row) + "\n" for rows in files for row in rows)
         table = csv.writer(file)
-        table.writerow(map(guard_cell, ["source", *(field.name for field in fields), "check", "note", "evidence"]))
+        sums = [field for field in fields if field.type == "money"]
+        names = [*(field.name for field in fields), *(f"{field.name} currency" for field in sums)]
+        table.writerow(map(guard_cell, ["source", *names, "check", "note", "evidence"]))
         for rows in files:
             cells = [_cell(field, rows) for field in fields]
             shown = [
@@ -46,7 +48,7 @@ def write_extracted(path: Path, fields: Sequence[Field], files: Iterable[Rows]) 
             ]
             check = "; ".join(field.name for field, cell in zip(fields, cells, strict=True) if cell.shaded)
             evidence = [{key: value for key, value in row.items() if value is not None} for row in rows]
-            notes = map(guard_cell, (check, _notes(rows)))
+            notes = map(guard_cell, (*(_currency(field, rows) for field in sums), check, _notes(rows)))
             table.writerow([guard_cell(rows[0]["source"]), *shown, *notes, json.dumps(evidence, ensure_ascii=False)])
 
 
@@ -60,7 +62,7 @@ def _write_workbook(path: Path, fields: Sequence[Field], files: Iterable[Rows]) 
 
 
 def _is_doubtful(row: dict[str, Any]) -> bool:
-    return bool(row["answer"]) and (row["confidence"] < DOUBTFUL_BELOW or row["value"] is None)
+    return bool(row["answer"]) and (row["confidence"] < DOUBTFUL_BELOW or row["value"] is None or bool(row["note"]))
 
 
 def _cell(field: Field, rows: Rows) -> Cell:
@@ -69,10 +71,15 @@ def _cell(field: Field, rows: Rows) -> Cell:
     text = "; ".join(row["value"] or " ".join(row["answer"].split()) for row in own)
     shaded = any(map(_is_doubtful, own))
     if len(own) == 1 and own[0]["value"] and field.type in ("number", "money"):
-        return Cell(Decimal(text), shaded, "#,##0.00" if field.type == "money" else None)
+        currency = "".join(f"\\{letter}" for letter in f" {_currency(field, rows)}".rstrip())
+        return Cell(Decimal(text), shaded, f"#,##0.00#{currency}" if field.type == "money" else None)
     if len(own) == 1 and own[0]["value"] and field.type == "date" and len(text) == len("2000-01-01"):
         return Cell(date.fromisoformat(text), shaded)
     return Cell(text, shaded)
+
+
+def _currency(field: Field, rows: Rows) -> str:
+    return "; ".join(row["currency"] or "" for row in rows if row["field"] == field.name and row["answer"])
 
 
 def _notes(rows: Rows) -> str:

@@ -37,7 +37,10 @@ def labelled_rows(file: AnswerFile, contexts_in: Contexts) -> Iterator[tuple[str
     if not known:
         raise DemurError(f"{file.path} has no answer that is marked correct, and no correction. Judge some first.")
     if unknown := len(judged) - len(known):
-        warn(f"{file.path}: left out {count_of(unknown, 'wrong answer')} without a correction, as they label nothing.")
+        warn(
+            f"{file.path}: left out {count_of(unknown, 'wrong answer')}, since no correction gives the right one. "
+            "Scores on the remaining questions flatter the reader that answered."
+        )
     text_of, rows = whole_texts(file.path, contexts_in), dict[str, tuple[str, dict[str, Any]]]()
     for one in known:
         text = None if one.source else text_of(one)

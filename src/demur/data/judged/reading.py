@@ -12,7 +12,7 @@ from typing import Any
 from demur.data.judged.files import SUFFIXES, AnswerFile, Entry, open_answers
 from demur.data.sheets import cell_text
 from demur.data.tables import column_name
-from demur.errors import DemurError, collecting_warnings
+from demur.errors import DemurError, collecting_warnings, unknown_name
 from demur.files import content_suffix
 
 NO_ANSWER = "none"
@@ -45,8 +45,13 @@ class Judgement:
     correction: str
 
 
+class _InDocumentRow(ValueError):
+    """A fault in the row for a whole document, which in a workbook stands on another sheet than the answers."""
+
+
 def judgements_in(file: AnswerFile) -> list[Judgement]:
     """One for each entry, judged or not, but none for a file that was skipped."""
+    _require_known_fields(file)
     answers = Counter(id(entry.of_document) for entry in file.entries if entry.values.get("answer"))
     found = []
     for entry in file.entries:
@@ -54,8 +59,17 @@ def judgements_in(file: AnswerFile) -> list[Judgement]:
             if cell_text(entry.values.get("confidence")).strip() or entry.values.get("answer"):
                 found.append(_judgement(entry, answers[id(entry.of_document)]))
         except ValueError as error:
-            raise DemurError(f"{file.path}, {entry.place}: {error}") from error
+            place = "" if isinstance(error, _InDocumentRow) else f", {entry.place}"
+            raise DemurError(f"{file.path}{place}: {error}") from error
     return found
+
+
+def _require_known_fields(file: AnswerFile) -> None:
+    fields = {column_name(cell_text(entry.values.get("field"))) for entry in file.entries}
+    for name in {name for entry in file.entries for name in entry.of_document} - fields:
+        field, _, role = name.rpartition("_")
+        if role in ("correct", "correction") and field and field not in fields:
+            raise DemurError(f'{file.path}, column "{field} {role}": {unknown_name("field", field, sorted(fields))}')
 
 
 def judged_file(path: Path) -> AnswerFile | None:
@@ -112,7 +126,7 @@ def _from_document(row: Mapping[str, Any], values: dict[str, str], answers: int)
         return own
     correct, correction = _verdict(row.get("correct", "")), row.get("correction", "").strip()
     if (correct is False or correction) and answers > 1:
-        raise ValueError(
+        raise _InDocumentRow(
             f"the row for {values.get('source')} is marked wrong, but it has {answers} answers. "
             f'Say which, in a column for each field, such as "{values.get("field")} correct".'
         )

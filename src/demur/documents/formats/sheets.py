@@ -5,17 +5,22 @@ from demur.documents.blocks import Document
 from demur.documents.builder import Builder
 from demur.documents.limits import UNPACKED_LIMIT
 from demur.documents.tables import Table, has_digits
+from demur.errors import DemurError
 from demur.files import decode, require_small_unpacked
+
+_OWN_COLUMNS = ({"question", "answer", "confidence", "source", "start", "end"}, {"source", "check", "note", "evidence"})
 
 
 def read(content: bytes, name: str) -> Document:
     builder = Builder()
     if name.lower().removesuffix(".gz").endswith((".csv", ".tsv")):
-        _add_sheet(builder, delimited_sheet(decode(content, name), name))
+        _require_no_answers(sheet := delimited_sheet(decode(content, name), name), name)
+        _add_sheet(builder, sheet)
         return builder.document()
     require_small_unpacked(content, name, UNPACKED_LIMIT)
     sheets = {title: sheet for title, sheet in workbook_sheets(content, name).items() if sheet.rows}
     for title, sheet in sheets.items():
+        _require_no_answers(sheet, name)
         if not sheet.hidden:
             builder.heading(title, 1)
             _add_sheet(builder, sheet)
@@ -24,6 +29,13 @@ def read(content: bytes, name: str) -> Document:
     if any(sheet.uncalculated for sheet in sheets.values()):
         notices.append(f"{name} has formulas that were never calculated, and read as empty. Open it and save it.")
     return builder.document(notices=notices)
+
+
+def _require_no_answers(sheet: Sheet, name: str) -> None:
+    """Lying among the documents, an earlier run's output would answer for them."""
+    header = set(next(iter(sheet.rows.values()), {}).values())
+    if any(columns <= header for columns in _OWN_COLUMNS):
+        raise DemurError(f"{name} is a table of answers that demur wrote, and no document.")
 
 
 def _add_sheet(builder: Builder, sheet: Sheet) -> None:

@@ -57,7 +57,10 @@ function open(listFiles) {
   const before = opening;
   opening = attempt("Opening…", async (signal, tell) => {
     await before;
+    const replaces = Boolean(dropped);
     showDropped(await shelve(await listFiles, null, signal, tell));
+    if (replaces) $("dropped-names").append(" (in place of the earlier ones)");
+    document.dispatchEvent(new Event("newfiles"));
     choose("dropped");
     $("question").focus();
   });
@@ -72,7 +75,8 @@ function showDropped(found) {
 function describe(from, found) {
   const { sources, skipped, warnings } = found;
   $(`${from}-choice`).hidden = false;
-  $(`${from}-names`).textContent = sources.length > 3 ? countOf(sources.length, "file") : sources.join(", ");
+  $(`${from}-names`).textContent = (sources.length > 3 ? countOf(sources.length, "file") : sources.join(", ")) +
+    (skipped.length ? `, and ${skipped.length} skipped` : "");
   const faults = [...skipped.map((one) => `Skipped: ${one.cause}`), ...warnings];
   const more = faults.length > 8 ? [`And ${faults.length - 8} more.`] : [];
   $(`${from}-faults`).replaceChildren(...[...faults.slice(0, 8), ...more].map((fault) => element("li", {}, fault)));

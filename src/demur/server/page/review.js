@@ -1,11 +1,11 @@
 // The review page: one answer at a time.
 import { call } from "./api.js";
-import { $, element, percent, placeOf } from "./dom.js";
+import { $, element, keep, percent, placeOf } from "./dom.js";
 import { showSource } from "./source.js";
 import { attempt, report } from "./status.js";
 
 const KEYS = { y: "right", n: "wrong", a: "none", s: "skip", u: "undo", c: "correct" };
-const judged = []; // This tab's own, so that Undo never takes back another tab's.
+const judged = JSON.parse(sessionStorage.getItem("judged")) ?? []; // This tab's own, so that Undo never takes back another tab's.
 let item = null, busy = false;
 
 function show(state) {
@@ -13,7 +13,7 @@ function show(state) {
   $("file").textContent = state.file;
   $("count").textContent = `${state.judged} of ${state.size} judged` + (state.skipped ? `, ${state.skipped} skipped` : "");
   Object.assign($("done"), { max: state.size, value: state.judged });
-  $("item").hidden = $("evidence").hidden = !item;
+  $("item").hidden = $("evidence").hidden = $("stopping").hidden = $("finish").hidden = !item;
   $("undo").disabled = !judged.length;
   $("correction").value = "";
   showRates();
@@ -21,16 +21,19 @@ function show(state) {
   $("written").textContent = "";
   $("question").textContent = item.field ? `${item.field}: ${item.question}` : item.question;
   $("verdict").textContent = item.answer;
+  const isQuote = !item.value || item.value === item.answer.split(/\s+/).join(" ");
+  $("value").textContent = isQuote ? "" : `In the table: ${item.value}`;
   $("evidence-title").textContent = placeOf(item) || "In its text";
   showSource($("source"), item.view);
 }
 
 async function showRates() {
   const subjects = await call("ui/rates", {}).catch(() => null);
-  if (subjects) $("rates").replaceChildren(...subjects.map(({ subject, judged, wrong, certified, lowest, scope }) => {
+  if (subjects) $("rates").replaceChildren(...subjects.map(({ subject, judged, wrong, certified, scope }) => {
     const rates = certified.map(([rate, outlook]) => element("li", {}, `At most ${percent(rate)} wrong: ${outlook}.`));
-    const none = !rates.length && ` Nothing under ${percent(Math.max(0.3, lowest))} is certified yet.`;
-    return element("li", {}, `On ${subject}: ${wrong} wrong of ${judged}.`, none, element("ul", {}, ...rates), rates.length > 0 && scope);
+    const none = !rates.length && " That certifies no useful rate yet.";
+    return element("li", {}, `On ${subject}: ${wrong} wrong of ${judged}.`, none, element("ul", {}, ...rates),
+      rates.length > 0 && element("small", {}, scope));
   }));
 }
 
@@ -44,9 +47,11 @@ async function judge(action) {
   await attempt("Saving…", async (signal) => {
     const state = await call("ui/judge", { key, verdict, correction }, signal).then((reply) => {
       action === "undo" ? judged.pop() : judged.push(key);
+      keep("judged", JSON.stringify(judged));
       return reply;
     }, (error) => {
       if (error.status !== 409) throw error;
+      if (action === "undo") judged.pop();
       conflict = error.message;
       return call("ui/next", {}, signal);
     });
@@ -60,7 +65,8 @@ async function judge(action) {
 function finish() {
   return attempt("Writing the reader…", async (signal) => {
     const { folder } = await call("ui/finish", {}, signal);
-    $("written").replaceChildren("The calibrated reader is written. Use it with ", element("code", {}, `--model ${folder} --max-error R`));
+    $("written").replaceChildren("The calibrated reader is written. Use it with ",
+      element("code", {}, `--model ${folder} --max-error R`), ", where R is a certified rate such as 0.2.");
   });
 }
 

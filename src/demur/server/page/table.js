@@ -24,7 +24,10 @@ function fieldsTyped() {
   const names = rows.map(([name, question]) => (name || question).trim());
   if (!rows.length) throw new Error("Type at least one question.");
   if (new Set(names).size < names.length) throw new Error("Two fields have the same name. Give each its own.");
-  return Object.fromEntries(rows.map(([, question, type, many], index) => [names[index], { question, type, many }]));
+  return Object.fromEntries(rows.map(([, question, kind, many], index) => {
+    const [type, date_order] = kind.split(" ");
+    return [names[index], { question, type, many, date_order }];
+  }));
 }
 
 export function extract() {
@@ -41,7 +44,7 @@ export function extract() {
       const { rows } = await call("ui/fields", { shelf: library.shelf, fields, source }, signal);
       result.files.push(rows);
       $("rows").append(tableRow(source, Object.keys(fields), rows, library));
-      $("count").textContent = `${number + 1} of ${countOf(sources.length, "file")}. Check the cells that say so.`;
+      $("count").textContent = `${number + 1} of ${countOf(sources.length, "file")}. The shaded cells need a second look.`;
       $("table").hidden = false;
     }
   }, (extracting = new AbortController()));
@@ -51,9 +54,10 @@ function tableRow(source, names, rows, library) {
   const cells = rows[0].confidence === null
     ? [element("td", { colSpan: names.length }, `Skipped: ${rows[0].note}`)]
     : names.map((name) => element("td", {}, ...rows.filter((row) => row.field === name && row.answer).map((row) => {
-      const doubtful = row.confidence < DOUBTFUL_BELOW || row.value === null;
+      const doubtful = row.confidence < DOUBTFUL_BELOW || row.value === null || row.note !== null;
+      const shown = row.value ? [row.value, row.currency].filter(Boolean).join(" ") : row.answer;
       const remark = doubtful && element("small", {}, ` check: ${row.note ?? `${percent(row.confidence)} sure`}`);
-      return element("div", { className: doubtful ? "doubtful" : "" }, quoteButton(row.value ?? row.answer, row, library), remark);
+      return element("div", { className: doubtful ? "doubtful" : "" }, quoteButton(shown, row, library), remark);
     })));
   return element("tr", {}, element("th", { scope: "row" }, source), ...cells);
 }
@@ -61,6 +65,10 @@ function tableRow(source, names, rows, library) {
 $("download").onclick = () => attempt("Writing the workbook…", async (signal) => {
   const href = URL.createObjectURL(await (await send("ui/workbook", result, signal)).blob());
   element("a", { href, download: "fields.xlsx" }).click();
+});
+document.addEventListener("newfiles", () => {
+  $("table").hidden = true;
+  hideEvidence();
 });
 $("add").onclick = () => addField().focus();
 $("fields").oninput = () => keep("fields", JSON.stringify(typed()));
