@@ -110,6 +110,11 @@ def default():
 
 
 @pytest.fixture(scope="session")
+def base():
+    return demur.load("base")
+
+
+@pytest.fixture(scope="session")
 def small():
     return demur.load("small")
 

@@ -37,9 +37,9 @@ def bridges(tmp_path):
     return folder
 
 
-def test_the_example_contracts_give_their_fields_as_quotes_with_values(default):
+def test_the_example_contracts_give_their_fields_as_quotes_with_values(base):
     documents = demur.Documents(EXAMPLES / "contracts")
-    rows = default.extract(EXAMPLES / "contracts.toml", documents)
+    rows = base.extract(EXAMPLES / "contracts.toml", documents)
     values = {(Path(row["source"]).stem, row["field"]): row["value"] for row in rows}
     assert [values["cleaning", name] for name in ("date", "renewal", "notice")] == ["2024-05-20", "P1Y", "P60D"]
     parties = [row["answer"] for row in rows if row["field"] == "party" and "cleaning" in row["source"]]

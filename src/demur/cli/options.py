@@ -9,7 +9,7 @@ from typer import Argument, Option
 from demur.errors import DemurError
 from demur.files import require_writable
 
-MODEL_HELP = "small (the default), tiny, a reader's folder, or a QA checkpoint's Hub name or folder."
+MODEL_HELP = "small (the default), base, tiny, a reader's folder, or a QA checkpoint's Hub name or folder."
 
 Data = Annotated[
     Path, Argument(metavar="DATA", help="Questions: SQuAD JSON, JSON Lines, CSV, Excel, Parquet and more.")
@@ -29,7 +29,7 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 def as_model(folder: Path) -> str:
-    """How to name `folder` to --model, where a bare `tiny` or `small` means the shipped reader."""
+    """How to name `folder` to --model, where a bare name such as `tiny` means the shipped reader."""
     from demur.readers.folder import SHIPPED
 
     return shlex.quote(f"./{folder}" if str(folder) in SHIPPED else str(folder))

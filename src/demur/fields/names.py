@@ -35,7 +35,7 @@ def is_same(one: str, other: str) -> bool:
     short, long = sorted((_core(one), _core(other)), key=len)
     if not any(map(str.isalpha, one + other)):
         return short == long
-    initials = "".join(word[0] for word in long)
+    initials = "".join(word[:1] for word in long)
     return long[: len(short)] == short or long[-len(short) :] == short or short in ([initials], ["".join(long)])
 
 

@@ -19,7 +19,7 @@ from demur.readers.manifest import FORMAT, Manifest
 
 MANIFEST = "manifest.json"
 NETWORK = "network.onnx"
-SHIPPED = {name: Path(__file__).parents[1] / "weights" / name for name in ("small", "tiny")}
+SHIPPED = {name: Path(__file__).parents[1] / "weights" / name for name in ("base", "small", "tiny")}
 DEFAULT = "small"
 
 _TRAINED_QUESTIONS = "trained-questions.bin"

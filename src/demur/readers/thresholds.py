@@ -87,6 +87,8 @@ def _warn_if_stale(parts: Parts, calibration: Calibration) -> None:
 
 def _certified(parts: Parts, calibration: Calibration, rate: float, subject: str) -> float:
     if (threshold := threshold_for(calibration.thresholds, rate)) is not None:
+        if threshold > 1:
+            parts.warn_once(f"To keep a rate of {rate:g} on {subject}, {parts.name} has to decline every question.")
         return threshold
     if (threshold := threshold_for(calibration.narrow_thresholds, rate)) is not None:
         parts.warn_once(

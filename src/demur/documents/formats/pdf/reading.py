@@ -32,7 +32,8 @@ def read(content: bytes, name: str) -> Document:
     if not any(page.fragments for page in pages):
         raise DemurError(f"{name} has no text; it may be a scan. {scans.remedy()}")
     blank = [number for number, page in enumerate(pages, 1) if page.scanned or not page.fragments]
-    notice = f"{name} has {count_of(len(blank), 'page')} without text: {some_of(blank, 20)}. {scans.remedy()}"
+    advice = scans.remedy() if any(page.scanned for page in pages) else "No scan is there; they may just be blank."
+    notice = f"{name} has {count_of(len(blank), 'page')} without text: {some_of(blank, 20)}. {advice}"
     return lay_out(pages, bookmarks, title="" if _NO_TITLE.search(title) else title, notices=[notice] * bool(blank))
 
 
