@@ -11,6 +11,8 @@ from demur.text.sentences import sentences_around
 
 _CLOSEST_REACH = 250
 """In characters, to each side. The closest place is a hint to a person, and so is wider than an answer's context."""
+_CLOSEST_AMONG, _CLOSEST_TRUST_IN_RETRIEVAL = 3, 15.0
+"""Where a network finds no answer, its scores say less about the place than the retriever's do."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,8 +83,12 @@ def _around(excerpt: Excerpt, start: int, end: int) -> tuple[int, int]:
 def _closest(reading: Reading) -> Place | None:
     if not reading.spans:
         return None
-    best = reading.spans[0]
-    passage = reading.query.passages[best.passage]
+    passages = reading.query.passages
+    best = max(
+        reading.spans[:_CLOSEST_AMONG],
+        key=lambda span: span.margin + _CLOSEST_TRUST_IN_RETRIEVAL * passages[span.passage].relevance,
+    )
+    passage = passages[best.passage]
     # A heading says where to look, and what stands under it is what a person wants to see.
     span = (passage.body, passage.body + 1) if best.start < passage.body else (best.start, best.end)
     excerpt, start, end = passage.locate(*span)
