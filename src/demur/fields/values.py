@@ -1,5 +1,6 @@
 """The values of a type that a text holds. A new type is a function like these, and a line here."""
 
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from demur.fields.amounts import money_in, numbers_in
@@ -11,7 +12,7 @@ from demur.fields.found import Found
 
 def values_in(text: str, kind: Type, order: DateOrder | None = None) -> list[Found]:
     """In the text's order."""
-    finders = {
+    finders: dict[Type, Callable[[str], Iterable[Found]]] = {
         "date": partial(dates_in, order=order),
         "duration": durations_in,
         "number": numbers_in,
