@@ -28,9 +28,11 @@ def warn(message: str) -> None:
 
 def warn_once(message: str, given: set[str]) -> None:
     """Once for each set. Where warnings are collected, as for a server's request, once for each collection."""
-    if message not in _collected.get(given):
-        given.update([message] if _collected.get(None) is None else [])
+    if (collected := _collected.get(None)) is None and message not in given:
+        given.add(message)
         warn(message)
+    elif collected is not None and message not in collected:
+        collected.append(message)
 
 
 @contextmanager

@@ -62,6 +62,20 @@ def too_large(name: object, limit: int) -> DemurError:
     return DemurError(f"{name} is over the limit of {limit // MEGABYTE:,} MB. Split it into smaller files.")
 
 
+@contextmanager
+def opening_office_file(name: object, suffix: str = "") -> Iterator[None]:
+    """Turns a library's failure on a Word, PowerPoint or Excel file into advice. `suffix`: what to save it as."""
+    try:
+        yield
+    except DemurError:
+        raise
+    except Exception as error:  # Zip, XML and missing-part errors share no other base.
+        how = f" as {suffix}," if suffix else ""
+        raise DemurError(
+            f"{name} is encrypted or damaged ({first_line(error)}). Save it again{how} without a password."
+        ) from error
+
+
 def require_small_unpacked(content: bytes, name: object, limit: int) -> None:
     """For formats that are zip archives. One that is damaged is left for its own reader to report."""
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:

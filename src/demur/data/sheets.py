@@ -14,6 +14,7 @@ from itertools import islice
 from typing import Any
 
 from demur.errors import DemurError, first_line
+from demur.files import opening_office_file
 
 CELL_LIMIT = 2_000_000
 
@@ -88,19 +89,13 @@ def delimited_sheet(text: str, name: object) -> Sheet:
 def workbook_sheets(content: bytes, name: object, exact: bool = False) -> dict[str, Sheet]:
     """`exact`: numbers keep all their digits, however the sheet shows them."""
     sheets: dict[str, Sheet] = {}
-    try:
+    with opening_office_file(name):
         found = _xlsx_rows(content, exact) if b"xl/workbook.xml" in content else _other_rows(content)
         for title, hidden, rows, xml in found:
             used = sum(len(cells) for sheet in sheets.values() for cells in sheet.rows.values())
             cells = _sheet(rows, name, used).rows
             _fill_merged(cells, xml, name)
             sheets[title] = Sheet(cells, hidden, bool(_UNCALCULATED.search(xml)))
-    except DemurError:
-        raise
-    except Exception as error:  # Zip, XML and missing-part errors share no other base.
-        raise DemurError(
-            f"{name} is encrypted or damaged ({first_line(error)}). Save it again without a password."
-        ) from error
     return sheets
 
 

@@ -50,12 +50,10 @@ def for_field(parts: Parts, field: Field, max_error: float | None) -> float:
     if (threshold := threshold_for(own.thresholds, max_error)) is not None:
         return threshold
     threshold = _certified(parts, together, max_error, "these fields")
-    alone = [
-        one.asked for name, one in parts.manifest.fields.items() if threshold_for(one.thresholds, max_error) is None
-    ]
+    uncertified = sum(threshold_for(one.thresholds, max_error) is None for one in parts.manifest.fields.values())
     parts.warn_once(
         f"A rate of {max_error:g} is certified for the judged fields taken together. "
-        f"{len(alone)} of them would need more judgements for a rate of their own."
+        f"{uncertified} of them would need more judgements for a rate of their own."
     )
     return threshold
 

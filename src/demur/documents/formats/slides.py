@@ -14,8 +14,8 @@ from demur.documents.builder import Builder
 from demur.documents.limits import UNPACKED_LIMIT
 from demur.documents.tables import Table
 from demur.documents.wording import raised
-from demur.errors import DemurError, first_line, some_of
-from demur.files import require_small_unpacked
+from demur.errors import some_of
+from demur.files import opening_office_file, require_small_unpacked
 
 _MARGINS = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)
 _LISTS = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
@@ -24,7 +24,7 @@ _LISTS = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
 def read(content: bytes, name: str) -> Document:
     require_small_unpacked(content, name, UNPACKED_LIMIT)
     builder, hidden = Builder(numbered=True), []
-    try:
+    with opening_office_file(name, ".pptx"):
         slides = list(Presentation(io.BytesIO(content)).slides)
         require_few_cells(sum(int(slide.element.xpath("count(.//a:tc)")) for slide in slides), name)
         for number, slide in enumerate(slides, 1):
@@ -33,12 +33,6 @@ def read(content: bytes, name: str) -> Document:
                 hidden.append(number)
             else:
                 _add_slide(builder, slide, opening=number == 1)
-    except DemurError:
-        raise
-    except Exception as error:  # Zip, XML and missing-part errors share no other base.
-        raise DemurError(
-            f"{name} is encrypted or damaged ({first_line(error)}). Save it again as .pptx, without a password."
-        ) from error
     notices = [f"{name} has hidden slides, which are not read: {some_of(hidden)}."] if hidden else []
     return builder.document(notices=notices)
 

@@ -15,8 +15,7 @@ from demur.documents.formats.word_styles import Element, Numbering, Styles, W, i
 from demur.documents.limits import UNPACKED_LIMIT
 from demur.documents.tables import Table
 from demur.documents.wording import looks_like_heading, raised
-from demur.errors import DemurError, first_line
-from demur.files import require_small_unpacked
+from demur.files import opening_office_file, require_small_unpacked
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
@@ -37,7 +36,7 @@ _LONGEST_CELL = 2000
 
 def read(content: bytes, name: str) -> Document:
     require_small_unpacked(content, name, UNPACKED_LIMIT)
-    try:
+    with opening_office_file(name, ".docx"):
         document = docx.Document(io.BytesIO(content))
         parts: dict[str, list[Element]] = {}
         for link in document.part.rels.values():
@@ -46,12 +45,6 @@ def read(content: bytes, name: str) -> Document:
                 root = etree.fromstring(link.target_part.blob, etree.XMLParser(resolve_entities=False))
                 parts.setdefault(kind, []).append(root)
         return _Reading(parts, name).document(document.element.body)
-    except DemurError:
-        raise
-    except Exception as error:  # Zip, XML and missing-part errors share no other base.
-        raise DemurError(
-            f"{name} is encrypted or damaged ({first_line(error)}). Save it again as .docx, without a password."
-        ) from error
 
 
 def _outermost(parent: Element, *tags: str) -> Iterator[Element]:
