@@ -100,7 +100,8 @@ def show(regime: str, calibration: Calibration, sets: dict[str, list[Judged]], f
     certified = calibration.narrow_thresholds + calibration.thresholds
     limits = {"no rate": floor}
     for rate in (0.3, 0.2, 0.15, 0.1):
-        limits[f"at {rate}"] = threshold_for(calibration.thresholds, rate) or threshold_for(certified, rate) or math.inf
+        found = (threshold_for(thresholds, rate) for thresholds in (calibration.thresholds, certified))
+        limits[f"at {rate}"] = next((threshold for threshold in found if threshold is not None), math.inf)
     rows = []
     for name, own in sets.items():
         confidences = np.array(_confidences(calibration, own))

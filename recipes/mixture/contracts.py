@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from random import Random
 
+import regex
+
 from demur.augment.layouts import gold_in
-from demur.data.example import Example
+from demur.data.example import Example, Gold
 from demur.documents.formats.plain import document_of
+from demur.fields.values import values_in
 from demur.retrieval.cutting import passages_of
 
 WORDINGS = {
@@ -24,10 +27,47 @@ WORDINGS = {
     "Audit Rights": ("Can they inspect our books?", "Is there a right to audit?"),
     "Cap On Liability": ("Is liability limited?", "Is there a cap on damages?"),
     "Insurance": ("Do we have to carry insurance?", "What insurance is required?"),
+    "Governing Law": ("What is the governing law?", "Whose law applies?", "Under which laws is it construed?"),
+    "Expiration Date": ("How long does the agreement last?", "What is the initial term?", "length of the contract"),
+    "Renewal Term": ("For how long does it renew?", "What is the renewal period?", "How long is an extension?"),
+    "Notice Period To Terminate Renewal": (
+        "How early must we say that we do not want to renew?",
+        "What notice prevents an automatic renewal?",
+        "notice period for non-renewal",
+    ),
 }
 _SHORT = ("Document Name", "Parties", "Agreement Date", "Effective Date")
 _LONGEST_VALUE, _LONGEST_CLAUSE = 10, 35
 """In words."""
+_PLACE = regex.compile(
+    r"(?i:laws?\s+of\s+(?:the\s+)?)\K(?:(?i:state|commonwealth|province)\s+of\s+)?\p{Lu}\p{Ll}+(?:\s+\p{Lu}\p{Ll}+)?"
+    r"(?=\s*[,.;(]|\s+(?:without|applicable|excluding|regardless|as|and\s+(?:the|shall)))"
+)
+_OF_NOTICE = regex.compile(r"(?i)\W{0,3}(?:prior|before|in\s+advance|advance|(?:written\s+)?notice)")
+_OF_RENEWAL = regex.compile(r"(?i)renew|exten[ds]|additional|successive|further")
+
+
+def values_of(category: str, clause: Gold) -> list[Gold]:
+    """CUAD marks a whole clause where a user asks for one value in it. A clause with two candidates is left out."""
+    text = clause.text
+    if category == "Governing Law":
+        spans = [found.span() for found in _PLACE.finditer(text)][:1]
+    elif category in ("Expiration Date", "Renewal Term", "Notice Period To Terminate Renewal"):
+        spans = [
+            (one.start, one.end)
+            for one in values_in(text, "duration")
+            if regex.search(r"(?i)day|month|year", text[one.start : one.end])
+            and _kind_of_period(text[: one.start], text[one.end :]) == category
+        ]
+    else:
+        return [clause]
+    return [Gold(text[start:end], clause.start + start) for start, end in spans if len(spans) == 1]
+
+
+def _kind_of_period(before: str, after: str) -> str:
+    if _OF_NOTICE.match(after):
+        return "Notice Period To Terminate Renewal"
+    return "Renewal Term" if _OF_RENEWAL.search(before) else "Expiration Date"
 
 
 def in_everyday_words(cuad: Sequence[Example]) -> Iterator[Example]:
@@ -37,7 +77,8 @@ def in_everyday_words(cuad: Sequence[Example]) -> Iterator[Example]:
             continue
         longest = _LONGEST_VALUE if category in _SHORT else _LONGEST_CLAUSE
         # A party's one-word answers are the roles by which the contract calls it.
-        golds = [gold for gold in example.answers if 1 + (category == "Parties") <= len(gold.text.split()) <= longest]
+        values = (value for clause in example.answers for value in values_of(category, clause))
+        golds = [gold for gold in values if 1 + (category == "Parties") <= len(gold.text.split()) <= longest]
         gold = random.choice(golds) if golds else None
         for passage in cut(example.context) if gold else ():
             if gold and (placed := gold_in(passage, gold)):
