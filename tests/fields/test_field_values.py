@@ -96,6 +96,13 @@ def test_forms_of_one_name_are_the_same_and_other_names_are_not():
     assert not names.is_same("Tern Marine Ltd", "Tern Freight Ltd")
 
 
+def test_roles_and_descriptions_are_told_from_names():
+    text = 'Tern Ltd (the "Seller") and Skua Inc. ("Buyer")'
+    assert names.is_defined_term("Seller and Buyer", text) and not names.is_defined_term("Seller and Skua Inc.", text)
+    assert all(map(names.is_name, ["Bank of the North plc", "the Tern Pension Fund", "eTern Inc."]))
+    assert not any(map(names.is_name, ["a Welsh Company", "both sides and their heirs", "1200"]))
+
+
 def test_a_list_of_names_is_split_and_loses_its_descriptions():
     text = 'Tern Ltd, a Welsh company, and Skua Inc. ("Buyer")'
     assert [text[a:b] for a, b in names.listed(text, 0, len(text))] == ["Tern Ltd", "Skua Inc."]

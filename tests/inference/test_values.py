@@ -22,6 +22,7 @@ def widened(marked, question="What is it?"):
         ("within 7-«10 days».", "7-10 days"),
         ("since version 2.«4».58 only", "2.4.58"),
         ("pass --«keep» to it", "--keep"),
+        ("by «Tern Inc.,» a firm", "Tern Inc."),
         ("it lives in /«etc/hosts».", "/etc/hosts"),
         ("call «flush(»), then", "flush()"),
         ("it was «40 euros.» Then", "40 euros"),

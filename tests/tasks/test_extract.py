@@ -19,6 +19,7 @@ import demur
 from demur.data.squad import write_squad
 from demur.documents import guarded
 from demur.readers import answering
+from demur.readers.extracting import repeats_the_question
 from demur.tasks import extract as extracting
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -37,15 +38,27 @@ def bridges(tmp_path):
     return folder
 
 
-def test_the_example_contracts_give_their_fields_as_quotes_with_values(base):
+def test_the_example_contracts_give_their_fields_as_quotes_with_values(default):
     documents = demur.Documents(EXAMPLES / "contracts")
-    rows = base.extract(EXAMPLES / "contracts.toml", documents)
+    rows = default.extract(EXAMPLES / "contracts.toml", documents)
     values = {(Path(row["source"]).stem, row["field"]): row["value"] for row in rows}
     assert [values["cleaning", name] for name in ("date", "renewal", "notice")] == ["2024-05-20", "P1Y", "P60D"]
     parties = [row["answer"] for row in rows if row["field"] == "party" and "cleaning" in row["source"]]
     assert parties == ["Harrowgate Dental Ltd", "Brightwick Facilities Ltd"] and values["secrecy", "renewal"] is None
     for row in (row for row in rows if row["answer"]):
         assert documents.text(row["source"], row["page"])[row["start"] : row["end"]] == row["answer"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "question", "repeats"),
+    [
+        ("12.4 Payment Terms", "What are the terms of payment?", True),
+        ("Lease Agreement", "What is the title of the agreement?", False),
+        ("net monthly rent", "Is it the net monthly rent or the gross?", False),
+    ],
+)
+def test_a_heading_that_repeats_the_question_is_no_answer(answer, question, repeats):
+    assert repeats_the_question(answer, question) == repeats
 
 
 def test_the_opening_of_a_long_document_is_read_though_it_shares_no_word(default):

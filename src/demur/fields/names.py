@@ -13,6 +13,7 @@ _DESCRIPTION = regex.compile(r",?\s*\((?:[^()]*[\"\u201c])|,\s+an?\s+\p{L}")
 _LEGAL_FORMS = frozenset(
     "inc incorporated corp corporation co company ltd limited llc llp lp plc gmbh ag sa nv bv".split()
 )
+_WITHIN_NAMES = frozenset("of the and for de van von".split())
 
 
 def listed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -26,8 +27,19 @@ def listed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def is_defined_term(answer: str, text: str) -> bool:
-    """Whether the text introduces it in quotes, as in `Tern Ltd (the "Seller")`, to stand for a longer name."""
-    return any(normalise(term) == normalise(answer) for term in _QUOTED.findall(text))
+    """Whether the text introduces it in quotes, as in `Tern Ltd (the "Seller")`, to stand for a longer name.
+
+    "Seller and Buyer" is such a term too, if both are.
+    """
+    terms = set(map(normalise, _QUOTED.findall(text)))
+    return normalise(answer) in terms or terms.issuperset(map(normalise, _BETWEEN.split(answer)))
+
+
+def is_name(answer: str) -> bool:
+    """Most of its words have a capital. "a Delaware corporation" describes a name, and is none."""
+    words = [word for word in answer.split() if word[0].isalpha()]
+    lower_case = sum(word.islower() and word not in _WITHIN_NAMES for word in words)
+    return bool(words) and words[0] not in ("a", "an", "any") and 3 * lower_case <= len(words)
 
 
 def is_same(one: str, other: str) -> bool:

@@ -29,6 +29,7 @@ from demur.retrieval.index import Index, index_of
 from demur.retrieval.opening import openings_of
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
+from demur.retrieval.terms import terms_of, words_of
 
 _PASSAGES_FOR_A_FIELD = 2
 _SPANS, _SPANS_FOR_MANY = 4, 12
@@ -118,6 +119,8 @@ Candidate = tuple[Reading, Found | None]
 
 def _candidates(reading: Reading, field: Field, order: DateOrder | None) -> Iterator[Candidate]:
     for span in reading.spans:
+        if repeats_the_question(reading.text_of(span), reading.query.question):
+            continue
         passage = reading.query.passages[span.passage]
         low, high = passage.bounds(span.start, span.end)
         text, start, end = passage.text[low:high], max(0, span.start - low), min(span.end, high) - low
@@ -130,6 +133,12 @@ def _candidates(reading: Reading, field: Field, order: DateOrder | None) -> Iter
         for first, last, found in places if field.many else places[:1]:
             own: Span = replace(span, start=low + first, end=low + last)
             yield replace(reading, spans=[own, *(other for other in reading.spans if other is not span)]), found
+
+
+def repeats_the_question(answer: str, question: str) -> bool:
+    """As a clause's heading does. It shows where the answer is, and gives none. "A or B?" holds its own answer."""
+    said, asked = (set(terms_of(" ".join(filter(str.isalpha, words_of(text))))) for text in (answer, question))
+    return " or " not in question and len(said & asked) > max(1, len(said) / 2)
 
 
 def _decided(parts: Parts, field: Field, candidates: list[Candidate], source: str | None, least: float) -> list[Row]:
@@ -147,11 +156,17 @@ def _decided(parts: Parts, field: Field, candidates: list[Candidate], source: st
         if not is_sure or (kept and field.type != "text" and not found):
             continue
         row = _row(source, field, quoted(reading, span, confidence), found)
-        is_role = field.many and names.is_defined_term(row["answer"] or "", reading.query.passages[span.passage].text)
-        if not is_role or field.type != "text":
+        if not (field.many and field.type == "text") or _belongs(row["answer"] or "", kept, reading.query):
             _fold(kept, row, field)
     kept.sort(key=lambda row: (row["page"] or 0, row["start"] or 0))
     return kept or [_row(source, field, Answer(confidence=best), None)]
+
+
+def _belongs(answer: str, kept: list[Row], query: Query) -> bool:
+    """A list holds no word that only stands for a name. One that begins with a name holds only names."""
+    if names.is_defined_term(answer, "\n".join(passage.text for passage in query.passages)):
+        return False
+    return names.is_name(answer) or not (kept and names.is_name(kept[0]["answer"] or ""))
 
 
 def _fold(kept: list[Row], row: Row, field: Field) -> None:

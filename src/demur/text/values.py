@@ -23,7 +23,7 @@ _NUMBER_WORD = regex.compile(
 )
 _IN_BRACKETS = regex.compile(r" \(\d+%?\)")
 _BRACKETS = {"(": ")", "[": "]", "\u201c": "\u201d"}
-_STRAY_END = regex.compile(r"(?r)(?<=\w)[,;:]|(?<=[a-z]{4}|\d|\))\.|")
+_STRAY_END = regex.compile(r"(?r)(?<=[\w.)])[,;:]|(?<=[a-z]{4}|\d|\))\.|")
 
 
 def whole_value(text: str, start: int, end: int, question: str) -> tuple[int, int]:
