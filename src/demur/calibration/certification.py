@@ -11,6 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from demur.calibration.distributions import clopper_pearson, student_limit
+
 RISK = 0.1
 _CANDIDATES = 100
 _FEWEST_ARTICLES = 8
@@ -50,26 +52,19 @@ class Sample:
 
 def binomial_bound(rate: float, size: float, risk: float = RISK) -> float:
     """The highest true rate that `rate` in `size` independent answers does not rule out (Clopper and Pearson)."""
-    from scipy.special import betaincinv
-
     n = int(size + 1e-9)
-    errors = math.ceil(rate * n - 1e-9)
-    if errors >= n:
-        return 1.0
-    return float(betaincinv(errors + 1, n - errors, 1 - risk))
+    return clopper_pearson(math.ceil(rate * n - 1e-9), n, risk)
 
 
 def _article_bound(sample: Sample, given: Mask) -> float:
     """What the rate may reach on as many new articles. 0 unless there are several, of several paragraphs each."""
-    from scipy.special import stdtrit
-
     articles = len(np.unique(sample.articles))
     if articles < _FEWEST_ARTICLES or len(np.unique(sample.paragraphs)) < 2 * articles:
         return 0.0
     rate, freedom = float(sample.wrong[given].mean()), articles - 1
     excess = np.bincount(sample.articles[given], sample.wrong[given] - rate)
     spread = math.sqrt((excess**2).sum() * articles / freedom) / int(given.sum())
-    return rate + float(stdtrit(freedom, 1 - sample.risk)) * math.sqrt(2) * spread
+    return rate + student_limit(freedom, sample.risk) * math.sqrt(2) * spread
 
 
 def _to_test(sample: Sample, times: float = 1, risk: float | None = None) -> list[tuple[float, Mask]]:

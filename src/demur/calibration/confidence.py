@@ -58,12 +58,16 @@ def fit_weights(rows: Sequence[Features], right: Sequence[bool]) -> dict[str, fl
 
 def _regression(x: Array, y: Array, offsets: Array, pulls: Array) -> Array:
     """Logistic, with each weight pulled towards 0. scikit-learn's takes neither offsets nor a pull for each weight."""
-    from scipy.optimize import minimize
-    from scipy.special import expit, log_expit
 
-    def loss(weights: Array) -> tuple[float, Array]:
-        scores = offsets + x @ weights
-        value = pulls @ weights**2 / 2 - log_expit(np.where(y > 0, scores, -scores)).sum()
-        return value, x.T @ (expit(scores) - y) + pulls * weights
+    def loss(weights: Array) -> float:
+        return float(pulls @ weights**2 / 2 + np.logaddexp(0, (1 - 2 * y) * (offsets + x @ weights)).sum())
 
-    return minimize(loss, np.zeros(len(pulls)), jac=True, method="BFGS").x
+    weights, step = np.zeros(len(pulls)), np.ones(len(pulls))
+    while np.abs(step).max() > 1e-7:  # Newton's method.
+        chances = 0.5 + 0.5 * np.tanh((offsets + x @ weights) / 2)
+        curvature = (x.T * chances * (1 - chances)) @ x + np.diag(pulls)
+        step = np.linalg.solve(curvature, x.T @ (chances - y) + pulls * weights)
+        while loss(weights - step) > loss(weights):
+            step /= 2
+        weights = weights - step
+    return weights

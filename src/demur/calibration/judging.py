@@ -8,6 +8,7 @@ from statistics import NormalDist
 import numpy as np
 
 from demur.calibration.certification import RISK, Sample
+from demur.calibration.distributions import rank_sum_chance, ranks_of
 from demur.data.judged.reading import Judgement
 
 USUAL_SIZE = 200
@@ -42,14 +43,12 @@ def _numbered(keys: Sequence[Hashable]) -> np.ndarray:
 
 def picking(answers: Sequence[Judgement]) -> str | None:
     """How the judged answers differ from the others, if by more than chance. Then they are no fair sample."""
-    from scipy.stats import mannwhitneyu, rankdata
-
     ranks: dict[bool, list[float]] = {True: [], False: []}
     for field in {one.field for one in answers if one.correct is not None}:
         own = [one for one in answers if one.field == field]
-        for one, rank in zip(own, rankdata([one.confidence for one in own]) / (len(own) + 1), strict=True):
+        for one, rank in zip(own, ranks_of([one.confidence for one in own]) / (len(own) + 1), strict=True):
             ranks[one.correct is not None].append(rank)
-    if not ranks[False] or not mannwhitneyu(ranks[True], ranks[False]).pvalue < _SIGN_OF_PICKING:
+    if not ranks[False] or rank_sum_chance(ranks[True], ranks[False]) >= _SIGN_OF_PICKING:
         return None
     return "confident" if np.mean(ranks[True]) > np.mean(ranks[False]) else "doubtful"
 
