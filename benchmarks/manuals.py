@@ -16,6 +16,7 @@ from demur.inference.reading import Reading
 from demur.metrics import judge, normalise
 from demur.readers import answering
 from demur.readers.answer import Answer
+from demur.readers.folder import DEFAULT
 from demur.readers.options import Options
 from demur.readers.reader import parts_of
 from demur.retrieval.collection import document_in, query_on_documents, sources_of
@@ -68,7 +69,7 @@ def main(
     examples = read_labelled(folder / "questions.jsonl", contexts=False).examples
     files = [json.loads(line).get("file") for line in (folder / "questions.jsonl").read_text("utf-8").splitlines()]
     documents, options = demur.Documents(folder / "documents"), Options(max_error=max_error)
-    models, columns = model or ["small"], []
+    models, columns = model or [DEFAULT], []
     for name in models:
         parts, counts = parts_of(demur.load(name)), Counter[str]()
         with Stopwatch() as watch:

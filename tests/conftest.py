@@ -110,11 +110,6 @@ def default():
 
 
 @pytest.fixture(scope="session")
-def base():
-    return demur.load("base")
-
-
-@pytest.fixture(scope="session")
 def small():
     return demur.load("small")
 
@@ -124,6 +119,6 @@ def tiny():
     return demur.load("tiny")
 
 
-@pytest.fixture(scope="session", params=["tiny", "small"])
+@pytest.fixture(scope="session", params=["tiny", "small", "default"])
 def shipped(request):
     return request.getfixturevalue(request.param)

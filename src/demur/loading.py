@@ -22,7 +22,7 @@ _HUB_NAME = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}(@[\w./-]+)?")
 
 
 def load(model: str | Path | None = None, *, precision: Literal["int8", "fp32"] | None = None) -> Reader:
-    """Opens `"small"` (the default), `"base"`, `"tiny"`, a reader's folder, or a QA checkpoint by Hub name or folder.
+    """Opens `"base"` (the default), `"small"`, `"tiny"`, a reader's folder, or a QA checkpoint by Hub name or folder.
 
     `precision` is for checkpoints, which run in int8 unless it is `"fp32"`. A reader keeps its own.
     """

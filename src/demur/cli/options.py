@@ -9,7 +9,7 @@ from typer import Argument, Option
 from demur.errors import DemurError
 from demur.files import require_writable
 
-MODEL_HELP = "small (the default), base, tiny, a reader's folder, or a QA checkpoint's Hub name or folder."
+MODEL_HELP = "base (the default), small, tiny, a reader's folder, or a QA checkpoint's Hub name or folder."
 
 Data = Annotated[
     Path, Argument(metavar="DATA", help="Questions: SQuAD JSON, JSON Lines, CSV, Excel, Parquet and more.")

@@ -20,7 +20,7 @@ from demur.readers.manifest import FORMAT, Manifest
 MANIFEST = "manifest.json"
 NETWORK = "network.onnx"
 SHIPPED = {name: Path(__file__).parents[1] / "weights" / name for name in ("base", "small", "tiny")}
-DEFAULT = "small"
+DEFAULT = "base"
 
 _TRAINED_QUESTIONS = "trained-questions.bin"
 _MARK_SIZE = 5
