@@ -23,6 +23,45 @@ def test_headings_lists_and_tables_are_known_by_their_layout(end):
     assert kinds == ["heading", "heading", "paragraph", "item", "item", "row", "row"]
 
 
+PRICES = "Boat: Tern; Seats: 120; Fare: 9 euros. Boat: Great Skua; Seats: 48; Fare: 14 euros."
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Boat        Seats  Fare\nTern        120    9 euros\nGreat Skua  48     14 euros",
+        "Boat        Seats      Fare\n--------------\nTern          120   9 euros\nGreat Skua     48  14 euros",
+        "==========  =====  ====\nBoat        Seats  Fare\n==========  =====  ====\n"
+        "Tern        120    9 euros\nGreat Skua  48     14 euros\n==========  =====  ====",
+        "  Boat        Seats  Fare\n  Tern        120    9\n                     euros\n  Great Skua  48     14 euros",
+        "Boat | Seats | Fare\n-------------------\nTern | 120 | 9 euros\nGreat Skua | 48 | 14 euros",
+    ],
+)
+@pytest.mark.parametrize("caption", ["", "Our boats:\n", "Boats\n=====\n"])
+def test_a_row_is_read_with_the_names_of_its_columns_however_the_table_is_typed(caption, table):
+    assert " ".join(read_as(caption + table, "a.txt")[-1].split()).endswith(PRICES)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.  Board at pier 2.  Show your pass.\n2.  Sit on deck 14.  Stay seated.",
+        "INFO  engine  Started\nWARN  engine  Oil at 4 bar\nINFO  radio   On channel 16",
+        "Name:  Ines    Cabin:  14\nDeck:  Upper   Seat:   9",
+        "The  ferry  leaves  from pier 2 and  is\nmet  by  a  bus  that  waits 10 minutes.",
+        "Boat   Seats   Fare\nAll 3 boats are in the dock until the spring.",
+    ],
+)
+def test_gaps_alone_make_no_table(text):
+    assert "row" not in dict(blocks_of(text, "a.txt"))
+
+
+def test_a_form_with_two_fields_to_a_line_has_no_header():
+    assert read_as("Name: | Ines | Cabin: | 14\nDeck: | Upper | Seat: | 9", "a.txt") == [
+        "Name: Ines; Cabin: 14. Deck: Upper; Seat: 9."
+    ]
+
+
 def test_another_code_page_gets_a_warning():
     with pytest.warns(demur.DemurWarning, match="read as Windows-1252"):
         texts_of("Маяк построил Роберт Стивенсон.".encode("cp1251"), "a.txt")

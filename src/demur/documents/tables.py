@@ -69,7 +69,7 @@ def _groups_columns(rows: Rows) -> bool:
         return False
     groups, names = rows[0] + [""] * (len(rows[1]) - len(rows[0])), rows[1]
     spans = any(names[at] and groups[at] in ("", groups[at - 1]) for at in range(1, len(names)))
-    return spans and _are_names(groups) and _are_names(names) and any(map(_NUMBER.fullmatch, rows[2]))
+    return spans and are_names(groups) and are_names(names) and any(map(_NUMBER.fullmatch, rows[2]))
 
 
 def _spread(groups: list[str], names: list[str]) -> list[str]:
@@ -85,7 +85,7 @@ def _spread(groups: list[str], names: list[str]) -> list[str]:
     return spread
 
 
-def _are_names(row: Sequence[str]) -> bool:
+def are_names(row: Sequence[str]) -> bool:
     names = [cell for cell in row if cell]
     short = sum(len(cell) <= _LONGEST_COLUMN_NAME for cell in names)
     return 2 * short >= len(names) and all(_PERIOD.fullmatch(cell) or not _NUMBER.fullmatch(cell) for cell in names)
@@ -97,4 +97,4 @@ def _names_columns(rows: Rows) -> bool:
     is_list = len(rows) > _LONGEST_FORM or (len(rows) > 2 and not with_digits[0] and all(with_digits[1:]))
     is_data = bool(row and _PERIOD.fullmatch(row[0])) and not all(map(_PERIOD.fullmatch, row))
     is_wide_enough = len(row) > 2 or (len(row) == 2 and is_list)
-    return is_wide_enough and 2 * sum(map(bool, row)) > len(row) and _are_names(row) and not is_data
+    return is_wide_enough and 2 * sum(map(bool, row)) > len(row) and are_names(row) and not is_data

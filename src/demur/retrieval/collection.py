@@ -24,7 +24,7 @@ from demur.retrieval.query import Query
 from demur.retrieval.retrievers import RETRIEVER
 from demur.retrieval.store import Store, StoreError
 
-_CACHE_VERSION = 3
+_CACHE_VERSION = 4
 _PAUSE_PER_SECOND_OF_LOOKING = 20
 """Looking for changes in a large folder takes at most a twentieth of the time."""
 _LONGEST_LOOK = 0.5

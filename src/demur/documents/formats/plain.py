@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
-from demur.documents.blocks import SUPPOSED_TITLE, Cell, Document, Kind, Outline
+from demur.documents.blocks import SUPPOSED_TITLE, Document, Kind, Outline
+from demur.documents.formats.plain_tables import Line, table_of
 from demur.documents.wording import (
     ITEM_MARK,
     SECTION_NUMBER,
@@ -16,24 +16,14 @@ from demur.documents.wording import (
 )
 from demur.errors import DemurError
 from demur.files import decode
-from demur.text.sentences import trim
 
 _LINE = re.compile(r"(?:^|(?<=[\r\n\f]))[^\S\r\n\f]*(\S(?:[^\r\n\f]*\S)?)")
 _BREAK = re.compile(r"\r\n|[\r\n\f]")
 _RULE = re.compile(r"([=\-~^*#_+])\1{2,}")
-_TABLE_RULE = re.compile(r"[-=+|: ]+")
 _HASHES = re.compile(r"(#{1,6}) +(?=\S)")
 _OWN_LINE = re.compile(r"[A-Z][\w /&().'-]{0,30}:\s+\S|\[?\d{2,4}[-/:]\d\d[-/:]\d\d|\[?[A-Z]{4,8}\b[\]:]")
 """A field of a form, or an entry of a log."""
-_FIELD = re.compile(r"(?:^|(?<=[|\t]))[^|\t]*")
 _NARROWEST_WRAP = 55
-
-
-class _Line(NamedTuple):
-    text: str
-    start: int
-    end: int
-    indent: int
 
 
 def read(content: bytes, name: str) -> Document:
@@ -52,7 +42,7 @@ def document_of(text: str) -> Document:
         first = lines[0]
         if len(lines) == 1 and _RULE.fullmatch(first.text) and len(paragraphs) > 1:
             continue
-        if len(lines) > 1 and _RULE.fullmatch(lines[1].text) and looks_like_heading(first.text, marked=True):
+        if _is_underlined(lines):
             underlines += [lines[1].text[0]] * (lines[1].text[0] not in underlines)
             outline.heading(0, (first.start, first.end), 1 + underlines.index(lines[1].text[0]), first.text)
             lines = lines[2:]
@@ -62,24 +52,33 @@ def document_of(text: str) -> Document:
         elif alone and (level := _level(first, paragraphs[number + 1], number)) is not None:
             outline.heading(0, (first.start, first.end), level, first.text)
             continue
-        if not _add_table(outline, lines):
-            above = paragraphs[number - 1][-1].text if number else "."
-            _add_prose(outline, lines, continues=first.text[0].islower() and breaks_off(above))
+        table, above = table_of(lines), paragraphs[number - 1][-1].text if number else "."
+        _add_prose(outline, table.caption if table else lines, continues=first.text[0].islower() and breaks_off(above))
+        if table:
+            table.add_to(outline)
     return Document(pages=[text], blocks=outline.blocks)
 
 
-def _paragraphs(text: str) -> Iterator[list[_Line]]:
-    lines: list[_Line] = []
+def _paragraphs(text: str) -> Iterator[list[Line]]:
+    lines: list[Line] = []
     for found in _LINE.finditer(text):
         if lines and len(_BREAK.findall(text, lines[-1].end, found.start())) > 1:
             yield lines
             lines = []
-        lines.append(_Line(found[1], found.start(1), found.end(1), found.start(1) - found.start()))
+        lines.append(Line(found[1], found.start(1), found.end(1), found.start(1) - found.start()))
     if lines:
         yield lines
 
 
-def _level(line: _Line, following: list[_Line], number: int) -> float | None:
+def _is_underlined(lines: list[Line]) -> bool:
+    """Whether the first line is a heading. A rule also stands under the names of a table's columns."""
+    if len(lines) < 2 or not _RULE.fullmatch(lines[1].text) or not looks_like_heading(lines[0].text, marked=True):
+        return False
+    table = table_of(lines)
+    return not table or bool(table.caption)
+
+
+def _level(line: Line, following: list[Line], number: int) -> float | None:
     """Of a line that stands alone, if it is a heading."""
     if not looks_like_heading(line.text):
         return None
@@ -92,31 +91,7 @@ def _level(line: _Line, following: list[_Line], number: int) -> float | None:
     return 10 if before_prose and line.indent <= following[0].indent and not ITEM_MARK.match(line.text) else None
 
 
-def _add_table(outline: Outline, lines: list[_Line]) -> bool:
-    """Lines that each have as many bars or tabs between their cells."""
-    if len(lines) < 2 or not ("|" in lines[0].text or "\t" in lines[0].text or lines[0].text.startswith("+-")):
-        return False
-    rows = [line for line in lines if not _TABLE_RULE.fullmatch(line.text)]
-    counts = {line.text.count("|") + line.text.count("\t") for line in rows}
-    if len(rows) < 2 or len(counts) > 1 or not all(line.text.strip("|\t ") for line in rows):
-        return False
-    names: dict[int, tuple[tuple[int, int, int], ...]] = {}
-    for line in rows:
-        places = {
-            column: trim(line.text, *found.span())
-            for column, found in enumerate(_FIELD.finditer(line.text))
-            if found[0].strip()
-        }
-        places = {column: (line.start + start, line.start + end) for column, (start, end) in places.items()}
-        is_header = line is rows[0] and (len(places) > 2 or len(rows) < len(lines))
-        cells = [Cell(*place, names.get(column, ())) for column, place in places.items()]
-        if is_header:
-            names = {column: ((len(outline.blocks), *place),) for column, place in places.items()}
-        outline.add("row", 0, (line.start, line.end), 1, cells=cells, names_columns=is_header)
-    return True
-
-
-def _add_prose(outline: Outline, lines: list[_Line], continues: bool) -> None:
+def _add_prose(outline: Outline, lines: list[Line], continues: bool) -> None:
     """Wrapped lines are one block. A list's items, a form's fields and a log's entries are one each."""
     width = max([_NARROWEST_WRAP, *(line.indent + len(line.text) for line in lines)])
     starts = [0, *(at for at, pair in enumerate(pairwise(lines), 1) if _begins_block(*pair, width)), len(lines)]
@@ -127,7 +102,7 @@ def _add_prose(outline: Outline, lines: list[_Line], continues: bool) -> None:
         outline.add(kind, 0, (line.start, lines[after - 1].end), depth, continues=continues and not first)
 
 
-def _begins_block(previous: _Line, line: _Line, width: int) -> bool:
+def _begins_block(previous: Line, line: Line, width: int) -> bool:
     next_word = len(line.text.split(maxsplit=1)[0])
     left_room = previous.indent + len(previous.text) + next_word < 0.7 * min(width, 100)
     if ITEM_MARK.match(line.text):
