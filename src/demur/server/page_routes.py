@@ -19,7 +19,7 @@ from demur.server.basics import view_of
 from demur.server.lanes import Lanes
 from demur.server.limits import PAGE_ROUTES, AsciiJson
 from demur.server.shelves import Shelves
-from demur.tasks.tables import write_extracted
+from demur.tasks.tables import is_doubtful, write_extracted
 
 _ANSWERS_SHOWN = 4
 _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -116,7 +116,8 @@ def page_routes(reader: Reader, served: Documents | None, lanes: Lanes, shelves:
                 if cause
                 else rows_of(parts, fields, document_in(documents, name), name, None)
             )
-            return {"rows": [{**row, "reader": stamp_of(parts, "fields")} for row in rows]}
+            stamp = stamp_of(parts, "fields")
+            return {"rows": [{**row, "reader": stamp, "doubtful": is_doubtful(row)} for row in rows]}
 
         return await on_documents(request, body, work, long=True)
 

@@ -16,7 +16,7 @@ from demur.files import staged
 from demur.tasks.journal import Rows
 
 SUFFIXES = (".xlsx", ".csv", ".jsonl")
-DOUBTFUL_BELOW = 0.7
+_DOUBTFUL_BELOW = 0.7
 """An answer with less confidence is marked for a person to check."""
 
 _EVIDENCE = "source field question answer value confidence context page start end section currency note reader".split()
@@ -58,18 +58,18 @@ def _write_workbook(path: Path, fields: Sequence[Field], files: Iterable[Rows]) 
         for rows in files:
             table([Cell(rows[0]["source"]), *(_cell(field, rows) for field in fields), Cell(_notes(rows))])
             for row in rows:
-                evidence([Cell(row[key], shaded=key == "answer" and _is_doubtful(row)) for key in _EVIDENCE])
+                evidence([Cell(row[key], shaded=key == "answer" and is_doubtful(row)) for key in _EVIDENCE])
 
 
-def _is_doubtful(row: dict[str, Any]) -> bool:
-    return bool(row["answer"]) and (row["confidence"] < DOUBTFUL_BELOW or row["value"] is None or bool(row["note"]))
+def is_doubtful(row: dict[str, Any]) -> bool:
+    return bool(row["answer"]) and (row["confidence"] < _DOUBTFUL_BELOW or row["value"] is None or bool(row["note"]))
 
 
 def _cell(field: Field, rows: Rows) -> Cell:
     """The value, or the quote where there is none. Several are joined by semicolons."""
     own = [row for row in rows if row["field"] == field.name and row["answer"]]
     text = "; ".join(row["value"] or " ".join(row["answer"].split()) for row in own)
-    shaded = any(map(_is_doubtful, own))
+    shaded = any(map(is_doubtful, own))
     if len(own) == 1 and own[0]["value"] and field.type in ("number", "money"):
         currency = "".join(f"\\{letter}" for letter in f" {_currency(field, rows)}".rstrip())
         return Cell(Decimal(text), shaded, f"#,##0.00#{currency}" if field.type == "money" else None)

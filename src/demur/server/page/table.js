@@ -5,7 +5,6 @@ import { hideEvidence, quoteButton } from "./evidence.js";
 import { current } from "./library.js";
 import { attempt } from "./status.js";
 
-const DOUBTFUL_BELOW = 0.7;
 let extracting, result;
 
 const controlsOf = (row) => Array.from(row.querySelectorAll("input, select"));
@@ -54,10 +53,9 @@ function tableRow(source, names, rows, library) {
   const cells = rows[0].confidence === null
     ? [element("td", { colSpan: names.length }, `Skipped: ${rows[0].note}`)]
     : names.map((name) => element("td", {}, ...rows.filter((row) => row.field === name && row.answer).map((row) => {
-      const doubtful = row.confidence < DOUBTFUL_BELOW || row.value === null || row.note !== null;
       const shown = row.value ? [row.value, row.currency].filter(Boolean).join(" ") : row.answer;
-      const remark = doubtful && element("small", {}, ` check: ${row.note ?? `${percent(row.confidence)} sure`}`);
-      return element("div", { className: doubtful ? "doubtful" : "" }, quoteButton(shown, row, library), remark);
+      const remark = row.doubtful && element("small", {}, ` check: ${row.note ?? `${percent(row.confidence)} sure`}`);
+      return element("div", { className: row.doubtful ? "doubtful" : "" }, quoteButton(shown, row, library), remark);
     })));
   return element("tr", {}, element("th", { scope: "row" }, source), ...cells);
 }
