@@ -1,7 +1,8 @@
 """CUAD's clause questions, in everyday words and each on its passage."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from dataclasses import replace
+from functools import lru_cache
 from random import Random
 
 import regex
@@ -11,6 +12,9 @@ from demur.data.example import Example, Gold
 from demur.documents.formats.plain import document_of
 from demur.fields.values import values_in
 from demur.retrieval.cutting import passages_of
+from demur.retrieval.index import index_of
+from demur.retrieval.opening import openings_of
+from demur.retrieval.passage import Passage
 
 WORDINGS = {
     "Document Name": ("What is the title of the contract?", "What kind of agreement is this?", "name of the document"),
@@ -39,6 +43,7 @@ WORDINGS = {
 _SHORT = ("Document Name", "Parties", "Agreement Date", "Effective Date")
 _LONGEST_VALUE, _LONGEST_CLAUSE = 10, 35
 """In words."""
+_ASKED_IN_VAIN = 0.15
 _PLACE = regex.compile(
     r"(?i:laws?\s+of\s+(?:the\s+)?)\K(?:(?i:state|commonwealth|province)\s+of\s+)?\p{Lu}\p{Ll}+(?:\s+\p{Lu}\p{Ll}+)?"
     r"(?=\s*[,.;(]|\s+(?:without|applicable|excluding|regardless|as|and\s+(?:the|shall)))"
@@ -71,20 +76,57 @@ def _kind_of_period(before: str, after: str) -> str:
 
 
 def in_everyday_words(cuad: Sequence[Example]) -> Iterator[Example]:
-    random, cut = Random(0), cache(lambda text: passages_of(document_of(text)))
-    for example in cuad:
+    random, opened = Random(0), lru_cache(maxsize=1)(_Contract)
+    for example in sorted(cuad, key=lambda one: one.article):
         if (category := example.question.split('"')[1]) not in WORDINGS:
             continue
-        longest = _LONGEST_VALUE if category in _SHORT else _LONGEST_CLAUSE
-        # A party's one-word answers are the roles by which the contract calls it.
-        values = (value for clause in example.answers for value in values_of(category, clause))
-        golds = [gold for gold in values if 1 + (category == "Parties") <= len(gold.text.split()) <= longest]
-        gold = random.choice(golds) if golds else None
-        for passage in cut(example.context) if gold else ():
-            if gold and (placed := gold_in(passage, gold)):
-                question, article = random.choice(WORDINGS[category]), example.article.lower()
-                others = [found for other in golds if other != gold and (found := gold_in(passage, other))]
-                yield Example(
-                    id=example.id, question=question, context=passage.text, answers=(placed, *others), article=article
-                )
-                break
+        contract = opened(example.context)
+        asked = replace(example, question=random.choice(WORDINGS[category]), article=example.article.lower())
+        if answered := _on_its_passage(asked, category, contract, random):
+            yield answered
+        if random.random() < _ASKED_IN_VAIN and (unanswered := _on_another_passage(asked, contract, random)):
+            yield unanswered
+
+
+class _Contract:
+    def __init__(self, text: str) -> None:
+        document = document_of(text)
+        self.passages, self.openings, self.index = passages_of(document), openings_of(document), index_of([document])
+
+
+def _on_its_passage(example: Example, category: str, contract: _Contract, random: Random) -> Example | None:
+    longest = _LONGEST_VALUE if category in _SHORT else _LONGEST_CLAUSE
+    # A party's one-word answers are the roles by which the contract calls it.
+    values = (value for clause in example.answers for value in values_of(category, clause))
+    if not (golds := [gold for gold in values if 1 + (category == "Parties") <= len(gold.text.split()) <= longest]):
+        return None
+    gold = random.choice(golds)
+    for passage in contract.passages:
+        if placed := gold_in(passage, gold):
+            others = [found for other in golds if other != gold and (found := gold_in(passage, other))]
+            return Example(
+                id=example.id,
+                question=example.question,
+                context=passage.text,
+                answers=(placed, *others),
+                article=example.article,
+            )
+    return None
+
+
+def _on_another_passage(example: Example, contract: _Contract, random: Random) -> Example | None:
+    """One that `extract` would read in vain. CUAD marks every clause of a kind, so an unmarked passage has none."""
+
+    def is_marked(passage: Passage) -> bool:
+        places = [(one.offset, one.offset + len(one.text)) for one in passage.excerpts]
+        return any(
+            gold.text.lower() in passage.text.lower()
+            or any(low < gold.end and gold.start < high for low, high in places)
+            for gold in example.answers
+        )
+
+    read = [*contract.openings, *contract.index.ranked(example.question)[:2]]
+    if not (unmarked := [passage for passage in read if not is_marked(passage)]):
+        return None
+    context = random.choice(unmarked).text
+    return Example(id=f"{example.id}-in-vain", question=example.question, context=context, article=example.article)
