@@ -100,11 +100,17 @@ def test_roles_and_descriptions_are_told_from_names():
     text = 'Tern Ltd (the "Seller") and Skua Inc. ("Buyer")'
     assert names.is_defined_term("Seller and Buyer", text) and not names.is_defined_term("Seller and Skua Inc.", text)
     assert all(map(names.is_name, ["Bank of the North plc", "the Tern Pension Fund", "eTern Inc."]))
-    assert not any(map(names.is_name, ["a Welsh Company", "both sides and their heirs", "1200"]))
+    assert not any(map(names.is_name, ["a Welsh Company", "both sides and their heirs", "dba Tern Boat Hire", "1200"]))
 
 
-def test_a_list_of_names_is_split_and_loses_its_descriptions():
-    text = 'Tern Ltd, a Welsh company, and Skua Inc. ("Buyer")'
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Tern Ltd, a Welsh company, and Skua Inc. ("Buyer")',
+        "Tern Ltd and. Skua Inc., with its office in Leeds",  # A passage closes "and" on its own line with a stop.
+    ],
+)
+def test_a_list_of_names_is_split_and_loses_its_descriptions(text):
     assert [text[a:b] for a, b in names.listed(text, 0, len(text))] == ["Tern Ltd", "Skua Inc."]
     assert list(names.listed("Hall and Sons", 0, 13)) == [(0, 13)]
 

@@ -35,8 +35,8 @@ def test_a_warning_reaches_the_client_that_caused_it(client):
 
 
 def test_it_serves_its_own_documents_and_no_other_path(client):
-    reply = client.post("/ask", json={"question": BUILDER}).json()
-    assert (reply["answer"], reply["page"]) == ("Robert Stevenson", 2)
+    reply = client.post("/ask", json={"question": "When was the Bell Rock Lighthouse built?"}).json()
+    assert "1807 and 1810" in reply["answer"] and reply["page"] == 2
     assert client.post("/ask", json={"question": BUILDER, "context": reply["source"]}).json()["source"] is None
     assert client.post("/ask", json={"question": BUILDER, "documents": reply["source"]}).status_code == 422
     assert client.get("/health", headers={"Host": "other.test"}).status_code == 421

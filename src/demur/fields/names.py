@@ -6,10 +6,10 @@ import regex
 
 from demur.metrics import normalise
 
-_BETWEEN = regex.compile(r"(?<=\S)(?:,?\s+(?:and|AND)\s+(?=\p{Lu})|;\s+(?:and\s+)?)")
+_BETWEEN = regex.compile(r"(?<=\S)(?:,?\s+(?:and|AND)\.?\s+(?=\p{Lu})|;\s+(?:and\s+)?)")
 _IN_BRACKETS = regex.compile(r"\s*\([^()]*\)")
 _QUOTED = regex.compile(r"[\"\u201c']([^\"\u201c\u201d]{1,60}?)[,.]?[\"\u201d']\s*(?:\)|or\b|and\b|,)")
-_DESCRIPTION = regex.compile(r",?\s*\((?:[^()]*[\"\u201c])|,\s+an?\s+\p{L}")
+_DESCRIPTION = regex.compile(r",?\s*\((?:[^()]*[\"\u201c])|,\s+(?:an?|with|having|whose)\s+\p{L}")
 _LEGAL_FORMS = frozenset(
     "inc incorporated corp corporation co company ltd limited llc llp lp plc gmbh ag sa nv bv".split()
 )
@@ -39,7 +39,7 @@ def is_name(answer: str) -> bool:
     """Most of its words have a capital. "a Delaware corporation" describes a name, and is none."""
     words = [word for word in answer.split() if word[0].isalpha()]
     lower_case = sum(word.islower() and word not in _WITHIN_NAMES for word in words)
-    return bool(words) and words[0] not in ("a", "an", "any") and 3 * lower_case <= len(words)
+    return bool(words) and (words[0] == "the" or not words[0].islower()) and 3 * lower_case <= len(words)
 
 
 def is_same(one: str, other: str) -> bool:

@@ -35,8 +35,8 @@ _PASSAGES_FOR_A_FIELD = 2
 _SPANS, _SPANS_FOR_MANY = 4, 12
 _WORTH_OF_A_VALUE = 4.0
 """In log odds. A span that holds a value of the field's type wins over one that is this much likelier."""
-_SHARE_OF_THE_BEST = 0.5
-"""A further answer to a field with `many` needs this much of the first one's confidence."""
+_FURTHEST_BEHIND = 4.0
+"""In log odds: how far a further answer to a field with `many` may be behind the likeliest."""
 _RELEVANCE_FLOOR = 0.8
 """A generic question says less about where its answer is than one that was written for the document."""
 
@@ -147,12 +147,13 @@ def _decided(parts: Parts, field: Field, candidates: list[Candidate], source: st
         return -margin - _WORTH_OF_A_VALUE * bool(candidate[1] and margin >= 0)
 
     calibration, kept, best = parts.manifest.calibration.get("documents"), list[Row](), 0.0
+    least_margin = max([0, *(reading.spans[0].margin - _FURTHEST_BEHIND for reading, _ in candidates if field.many)])
     for number, (reading, found) in enumerate(sorted(candidates, key=rank)[: None if field.many else 1]):
         span = reading.spans[0]
         alone = replace(reading, spans=[span]) if field.many else reading  # Then the others are no rivals.
         confidence = confidence_of(calibration.weights if calibration else UNCALIBRATED, features(alone))
         best = best if number else confidence
-        is_sure = span.margin >= 0 and confidence >= max(least, _SHARE_OF_THE_BEST * best)
+        is_sure = span.margin >= least_margin and confidence >= least
         if not is_sure or (kept and field.type != "text" and not found):
             continue
         row = _row(source, field, quoted(reading, span, confidence), found)
