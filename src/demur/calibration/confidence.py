@@ -62,7 +62,8 @@ def _regression(x: Array, y: Array, offsets: Array, pulls: Array) -> Array:
     def loss(weights: Array) -> float:
         return float(pulls @ weights**2 / 2 + np.logaddexp(0, (1 - 2 * y) * (offsets + x @ weights)).sum())
 
-    weights, step = np.zeros(len(pulls)), np.ones(len(pulls))
+    weights: Array = np.zeros(len(pulls))
+    step: NDArray[np.floating] = np.ones(len(pulls))
     while np.abs(step).max() > 1e-7:  # Newton's method.
         chances = 0.5 + 0.5 * np.tanh((offsets + x @ weights) / 2)
         curvature = (x.T * chances * (1 - chances)) @ x + np.diag(pulls)

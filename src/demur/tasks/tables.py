@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -61,7 +61,7 @@ def _write_workbook(path: Path, fields: Sequence[Field], files: Iterable[Rows]) 
                 evidence([Cell(row[key], shaded=key == "answer" and is_doubtful(row)) for key in _EVIDENCE])
 
 
-def is_doubtful(row: dict[str, Any]) -> bool:
+def is_doubtful(row: Mapping[str, Any]) -> bool:
     return bool(row["answer"]) and (row["confidence"] < _DOUBTFUL_BELOW or row["value"] is None or bool(row["note"]))
 
 
