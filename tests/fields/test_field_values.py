@@ -20,6 +20,7 @@ def found(text, kind, order=None):
     [
         ("date", "the 2nd day of June, 2011", "2011-06-02"),
         ("date", "the twenty-first day of JULY 1998", "1998-07-21"),
+        ("date", "3r d day of April, 2030", "2030-04-03"),
         ("date", "Sept. 3, 2020", "2020-09-03"),
         ("date", "4-Mar-2031", "2031-03-04"),
         ("date", "2031-03-04", "2031-03-04"),

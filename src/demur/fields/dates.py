@@ -18,7 +18,8 @@ _SPELT_DAY = (
     r"(?P<day>\b(?:(?:twenty|thirty)[\s-])?"
     r"(?:first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen|twentie|thirtie)th)\b)"
 )
-_DAY = r"(?P<day>(?<!\d)\d{1,2}(?!\d))(?:\s?(?:st|nd|rd|th)\b|\.)?"
+_DAY = r"(?P<day>(?<!\d)\d{1,2}(?!\d))(?:\s?(?:s\s?t|n\s?d|r\s?d|t\s?h)\b|\.)?"
+"""Text from a PDF often has a space before or inside a raised ending."""
 _YEAR = r"[\s,]*(?:(?:of\s+)?(?P<year>(?:1[6-9]|2[01])\d\d)|['\u2019](?P<year>\d\d))(?!\d)"
 _WRITTEN = regex.compile(
     rf"""(?ix)
