@@ -59,7 +59,8 @@ def tally(rows: Rows, gold: dict[str, Any], counts: Counter[str], show: bool) ->
             outcome = {"present": bool(gold[name]), "given": bool(given), "right": bool(given) and faultless}
             counts.update({f"{name} {key}": int(value) for key, value in outcome.items()})
             if outcome["right"] and "type" in FIELDS[name] and "value" in given[0]:
-                counts[f"value {(agrees := value_agrees(given[0], gold['values'][name] or ''))}"] += 1
+                agrees = value_agrees(given[0], gold["values"][name] or "")
+                counts[f"value {agrees}"] += 1
                 faultless = agrees is not False
         if show and not faultless:
             print(f"{gold['file']}, {name}: {[row['answer'] for row in given]}; labelled {gold['values'][name]!r}")

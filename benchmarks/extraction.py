@@ -1,6 +1,5 @@
 """How `demur extract` scales: with ten times the documents, and on a local Ray cluster."""
 
-import os
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,8 +21,8 @@ def main(dev: Dev, model: str = "tiny", documents: int = 4000) -> None:
             (folder := Path(scratch, str(count))).mkdir(exist_ok=True)
             for index, text in enumerate(islice(cycle(paragraphs), count)):
                 (folder / f"{index}.txt").write_text(f"Note {index}\n\n{text}", "utf-8")
-            os.environ["DEMUR_CACHE"], out = str(Path(scratch, f"cache-{number}")), Path(scratch, f"{number}.jsonl")
-            done = run(*DEMUR, "extract", folder, *_FIELDS, "--model", model, "--out", out, *options)
+            cache, out = str(Path(scratch, f"cache-{number}")), Path(scratch, f"{number}.jsonl")
+            done = run(*DEMUR, "extract", folder, *_FIELDS, "--model", model, "--out", out, *options, DEMUR_CACHE=cache)
             outputs.append(out.read_bytes())
             figures = f"{done.seconds:.1f} s", f"{count / done.seconds:.1f}", f"{done.megabytes:,.0f} MB"
             rows.append([" ".join([f"{count:,}", *options]), *figures])

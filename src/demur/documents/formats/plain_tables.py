@@ -48,16 +48,17 @@ def table_of(lines: list[Line]) -> TextTable | None:
     """The table that a paragraph's lines make, if they make one."""
     for first in range(min(_MOST_LINES_OF_A_CAPTION + 1, len(lines) - 1)):
         if any(mark in lines[first].text for mark in ("|", "\t", "+-", "  ")) or _RULE.fullmatch(lines[first].text):
-            found = _with_bars(lines[first:]) or _lined_up(lines[first:])
+            own = lines[first:]
+            filled = [line for line in own if not _RULE.fullmatch(line.text)]
+            found = (_with_bars(own, filled) or _lined_up(own, filled)) if len(filled) > 1 else None
             return found and found._replace(caption=lines[:first])
     return None
 
 
-def _with_bars(lines: list[Line]) -> TextTable | None:
-    """Lines that each have as many bars or tabs between their cells."""
-    filled = [line for line in lines if not _RULE.fullmatch(line.text)]
+def _with_bars(lines: list[Line], filled: list[Line]) -> TextTable | None:
+    """Lines that each have as many bars or tabs between their cells. `filled` is the lines less the rules."""
     counts = {line.text.count("|") + line.text.count("\t") for line in filled}
-    if len(filled) < 2 or len(counts) > 1 or 0 in counts or not all(line.text.strip("|\t ") for line in filled):
+    if len(counts) > 1 or 0 in counts or not all(line.text.strip("|\t ") for line in filled):
         return None
     rows = []
     for line in filled:
@@ -68,10 +69,9 @@ def _with_bars(lines: list[Line]) -> TextTable | None:
     return TextTable([], rows, has_header=len(filled) < len(lines) or (len(rows[0].cells) > 2 and not is_form))
 
 
-def _lined_up(lines: list[Line]) -> TextTable | None:
+def _lined_up(lines: list[Line], filled: list[Line]) -> TextTable | None:
     """Lines with gaps at the same places, under names. Without names, a line reads as well on its own."""
-    filled = [line for line in lines if not _RULE.fullmatch(line.text)]
-    if len(filled) < 2 or not _names_columns(lines, filled):
+    if not _names_columns(lines, filled):
         return None
     spans = [[found.span() for found in _BETWEEN_GAPS.finditer(line.text)] for line in filled]
     starts = _column_starts(
