@@ -6,6 +6,9 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from inspect import currentframe
+from itertools import takewhile
+from traceback import walk_stack
 
 
 class DemurError(ValueError):
@@ -20,8 +23,11 @@ _collected: ContextVar[list[str]] = ContextVar("collected")
 
 
 def warn(message: str) -> None:
+    """The warning names the line of the caller's own program."""
     if (collected := _collected.get(None)) is None:
-        warnings.warn(message, DemurWarning, stacklevel=3)
+        modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
+        own_frames = len(list(takewhile(lambda module: module.partition(".")[0] == "demur", modules)))
+        warnings.warn(message, DemurWarning, stacklevel=own_frames + 1)
     else:
         collected.append(message)
 

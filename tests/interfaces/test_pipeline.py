@@ -16,7 +16,7 @@ def qa(small):
 def test_every_form_of_the_call_gives_the_same_result(qa):
     result = qa(**ONE)
     assert result == {"score": pytest.approx(0.75, abs=0.26), "start": 263, "end": 279, "answer": "Robert Stevenson"}
-    assert qa(BUILDER, LIGHTHOUSE) == qa(ONE) == qa([ONE]) == result
+    assert qa(BUILDER, LIGHTHOUSE) == qa(ONE) == qa([ONE]) == qa(X=ONE) == qa(data=[ONE]) == result
     several = [
         qa([ONE, ONE]),
         list(qa(one for one in (ONE, ONE))),
@@ -25,6 +25,12 @@ def test_every_form_of_the_call_gives_the_same_result(qa):
     ]
     assert several == [[result, result]] * 4
     assert [len(results) for results in qa([ONE, ONE], top_k=3)] == [3, 3]
+
+
+def test_a_warning_names_the_callers_file(qa):
+    with pytest.warns(demur.DemurWarning, match="ignores colour") as caught:
+        qa(ONE, colour="red")
+    assert [one.filename for one in caught] == [__file__]
 
 
 def test_it_declines_only_when_asked_to(qa):

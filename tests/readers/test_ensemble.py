@@ -4,6 +4,7 @@ import pytest
 from corpus import BUILDER, LIGHTHOUSE, facts
 
 import demur
+from demur.data.squad import write_squad
 from demur.readers.ensemble import vote
 from demur.readers.manifest import Member
 
@@ -36,6 +37,15 @@ def test_readers_and_their_prediction_files_give_the_same_ensemble(cli, files, t
     assert demur.pipeline(model=tmp_path / "reader")(BUILDER, LIGHTHOUSE)["answer"] == "Robert Stevenson"
 
 
+def test_questions_that_a_member_was_trained_on_are_named(cli, trained, tmp_path):
+    write_squad(seen := tmp_path / "seen.json", facts(60)[:4])
+    warning, both = f"{trained} was trained on 4 questions", tmp_path / "both"
+    assert warning in cli("evaluate", seen, "--model", trained).err
+    assert "trained on" not in cli("evaluate", seen, "--model", "tiny").err
+    assert warning in cli("ensemble", seen, "tiny", trained, "--out", both).err
+    assert f"Member 2 of {both} was" in cli.refusal("calibrate", seen, "--model", both, "--out", tmp_path / "out")
+
+
 def test_one_member_and_a_member_that_lacks_questions_are_refused(cli, files, tmp_path):
     texts = {example.id: "" for example in facts(10, seed=1)}
     (whole := tmp_path / "whole.json").write_text(json.dumps(texts))
@@ -43,4 +53,5 @@ def test_one_member_and_a_member_that_lacks_questions_are_refused(cli, files, tm
     command = ["ensemble", files / "dev.json", "--out", tmp_path / "out.json"]
     assert "at least two" in cli.refusal(*command, whole)
     assert "part.json is missing 2 predictions" in cli.refusal(*command, whole, part)
+    assert "whole.json is a prediction file" in cli.refusal(*command[:-1], tmp_path / "folder", whole, "tiny")
     assert not (tmp_path / "out.json").exists()

@@ -60,3 +60,8 @@ def test_a_bad_mixture_is_refused_before_training(cli, mixture, tmp_path, text, 
     mixture.write_text(text)
     assert re.search(cause, cli.refusal("train", "tiny", "--train", mixture, "--out", tmp_path / "reader"))
     assert not (tmp_path / "reader.run").exists()
+
+
+def test_a_command_that_takes_one_labelled_file_says_so_of_a_mixture(cli, tmp_path):
+    (mixture := tmp_path / "mixture.toml").write_text('mine = { file = "mine.json" }')
+    assert "Only --train takes a mixture" in cli.refusal("check", mixture)

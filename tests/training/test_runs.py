@@ -103,12 +103,13 @@ def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(cli, train_
 
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     monkeypatch.setattr(objective.Objective, "forward", interrupted)
-    assert cli.run(*command("broken")).code == 130
+    assert (stopped := cli.run(*command("broken"))).code == 130 and "same command resumes" in stopped.err
     assert "other settings or data" in cli.refusal(*command("broken"), "--set=seed=1")
     assert "Resuming after 24 examples" in cli(*command("broken")).err
     assert (tmp_path / "broken/network.onnx").read_bytes() == (tmp_path / "unbroken/network.onnx").read_bytes()
     torch.testing.assert_close(weights(tmp_path / "broken"), weights(tmp_path / "unbroken"), rtol=0, atol=0)
-    assert "finished reader already" in cli(*command("broken")).err
+    assert "finished reader already" in (again := cli(*command("broken"))).err and ".0 questions" not in again.out
+    assert "a reader from other settings" in cli.refusal(*command("broken"), "--set=seed=1")
 
 
 def test_two_processes_learn_what_one_does(cli, train_command, tmp_path):

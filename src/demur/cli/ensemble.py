@@ -13,7 +13,9 @@ from demur.errors import DemurError, some_of
 
 def ensemble(
     data: Data,
-    names: Annotated[list[str], Argument(metavar="MEMBER...", help="Readers or prediction files. DATA ranks them.")],
+    names: Annotated[
+        list[str], Argument(metavar="MEMBER...", help="Readers or prediction files. Their scores on DATA break ties.")
+    ],
     out: Annotated[Path, Option(metavar="PATH", help="A folder if all are readers; otherwise a prediction file.")],
     max_answer_words: MaxAnswerWords = None,
 ) -> None:
@@ -24,6 +26,7 @@ def ensemble(
     from demur.metrics import shown
     from demur.readers import answering
     from demur.readers.options import Options
+    from demur.readers.overlap import warn_of_overlap
     from demur.readers.reader import parts_of
     from demur.tasks import combine
 
@@ -32,7 +35,10 @@ def ensemble(
     files = {name: Path(name) for name in names if Path(name).is_file() or predictions.is_predictions_path(Path(name))}
     if as_file := bool(files) or predictions.is_predictions_path(out):
         require_output_file(out, data, *files.values())
-        predictions.require_predictions_path(out)
+        if files and not predictions.is_predictions_path(out):
+            raise DemurError(
+                f"{next(iter(files))} is a prediction file, so the ensemble is one too. End --out in .json."
+            )
     else:
         require_free_folder(out)
     examples = read_labelled(data).examples
@@ -44,6 +50,7 @@ def ensemble(
         (parts_of(reader).manifest.max_answer_words for reader in readers.values()), default=1
     )
     for name, reader in readers.items():
+        warn_of_overlap(parts_of(reader), examples)
         pairs = ((example.question, example.context) for example in examples)
         answers = with_progress(
             answering.answers(parts_of(reader), pairs, Options(max_answer_words=words)), len(examples)

@@ -36,13 +36,19 @@ def train(
     with needs_extra("train", "Training"):
         from demur.training.run import run_job
 
-        manifest = run_job(job, reader_folder(chosen.teacher) if chosen.teacher else None)
+        try:
+            manifest = run_job(job, reader_folder(chosen.teacher) if chosen.teacher else None)
+        except KeyboardInterrupt:
+            say("Stopped. The same command resumes.")
+            raise
     if manifest:
         f1, exact, total = (manifest.scores[name] for name in ("f1", "exact", "total"))
-        show(f"{out}: F1 {f1:.2f}, EM {exact:.2f} on {total:,} questions, in {manifest.precision}")
+        show(f"{out}: F1 {f1:.2f}, EM {exact:.2f} on {total:,.0f} questions, in {manifest.precision}")
         data = job.beside(".held-out.json") if job.held_out else dev or "DATA"
         arguments = f"{shlex.quote(str(data))} --model {as_model(out)}"
         say(f"To choose an error rate for it: demur calibrate {arguments} --out DIR")
+        if job.held_out and job.shares[1:]:
+            say("That file has questions of every set. For a rate on one set alone, calibrate on questions of its own.")
 
 
 RECIPE_LIST = "\b\nRecipes:\n" + "\n".join(f"  {name}" for name in RECIPES)

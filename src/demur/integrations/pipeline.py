@@ -70,6 +70,7 @@ class QuestionAnsweringPipeline:
 
     def __call__(self, *inputs: Any, question: Any = None, context: Any = None, **arguments: Any) -> Any:
         """`{score, start, end, answer}` for one result, a list for several, an iterator for a generator."""
+        inputs += tuple(arguments.pop(name) for name in ("X", "data") if name in arguments)
         settings = PipelineSettings(**self._defaults | _known(arguments))
         match inputs:
             case ():

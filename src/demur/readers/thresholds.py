@@ -96,5 +96,5 @@ def _certified(parts: Parts, calibration: Calibration, rate: float, subject: str
         return threshold
     raise DemurError(
         f"{parts.name} cannot certify an error rate of {rate:g} on {subject}. The best that it can "
-        f"is {calibration.lowest_rate:g}. Ask for that or more, or calibrate a stronger reader."
+        f"is {calibration.lowest_rate:g}. Ask for that or more, or calibrate on more questions, or a stronger reader."
     )

@@ -10,12 +10,13 @@ import msgspec
 from demur.calibration.fitting import Calibrated, Judged, calibrate_on, judged
 from demur.data.example import Example
 from demur.documents.formats.plain import document_of
-from demur.errors import DemurError, count_of, some_of
+from demur.errors import DemurError
 from demur.files import staged
 from demur.inference.reading import Reading
 from demur.readers.answering import read
-from demur.readers.folder import answer_mark, copy_reader, question_mark, trained_questions, write_manifest
+from demur.readers.folder import copy_reader, write_manifest
 from demur.readers.options import Options
+from demur.readers.overlap import overlap
 from demur.readers.reader import Reader, parts_of
 from demur.retrieval.collection import Documents, query_on_documents
 from demur.retrieval.index import LONGEST_PARAGRAPH, index_of, query_on_text
@@ -68,12 +69,9 @@ def calibrate(
     options: Options,
     watch: Callable[[Iterable[Reading], int], Iterable[Reading]] = lambda readings, _: readings,
 ) -> dict[Regime, Calibrated]:
-    trained = trained_questions(parts_of(reader).folder)
-    marks = (question_mark(one) if one.context or not one.answerable else answer_mark(one) for one in examples)
-    if seen := [example.id for example, mark in zip(examples, marks, strict=True) if mark in trained]:
+    if found := overlap(parts_of(reader), examples):
         raise DemurError(
-            f"{parts_of(reader).name} was trained on {count_of(len(seen), 'question')} of these (id {some_of(seen)}), "
-            "which would make it look surer than it is. Calibrate on questions that it has not seen."
+            f"{found}, which would make it look surer than it is. Calibrate on questions that it has not seen."
         )
     trials = trials_for(examples, documents)
     readings = watch(read(parts_of(reader), (query for _, query in trials), options), len(trials))

@@ -221,7 +221,8 @@ def choose_recipe(name: str, assignments: Sequence[str] = (), **sources: str | N
     try:
         recipe = msgspec.convert(values, Recipe, strict=False)
     except msgspec.ValidationError as error:
-        raise DemurError(f"--set has a wrong value: {str(error).replace('$.', '')}.") from error
+        cause = str(error).replace("$.", "").replace("`float`", "a number").replace("`int`", "a whole number")
+        raise DemurError(f"--set has a wrong value: {cause.replace('`str`', 'text')}.") from error
     return replace(recipe, **{key: source for key, source in sources.items() if source})
 
 

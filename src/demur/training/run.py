@@ -38,9 +38,11 @@ _SHARE_OF_A_KNOWN_SCRIPT = 0.02
 @tuned_processor()
 def run_job(job: Job, teacher: Path | None) -> Manifest | None:
     """The manifest of the reader in `job.out`; None in all but the first of several processes."""
-    if (job.out / MANIFEST).is_file() and job.continuing(
-        (done := read_manifest(job.out)).trained_on.get("fingerprint")
-    ):
+    if (job.out / MANIFEST).is_file():
+        if not job.continuing((done := read_manifest(job.out)).trained_on.get("fingerprint")):
+            raise DemurError(
+                f"{job.out} holds a reader from other settings or data. Choose another --out, or remove it."
+            )
         tell(f"{job.out} is this run's finished reader already.")
         return done
     require_free_folder(job.out)

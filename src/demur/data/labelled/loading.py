@@ -152,6 +152,10 @@ def _add(labelled: Labelled, record: Record, answers: bool, contexts: bool) -> N
 
 
 def _records(path: Path, contexts: bool) -> list[Record]:
+    if content_suffix(path) == ".toml":
+        raise DemurError(
+            f"{path} is TOML, and not labelled questions. Only --train takes a mixture: name one of its files."
+        )
     try:
         return list(_parsed(_rows(path, contexts)))
     except ShapeError as error:
