@@ -14,12 +14,16 @@ from demur.data.example import Example
 from demur.metrics import judge_all, summarise
 from recipes.trials import SQUAD, held_out_of, sample_of
 
+
+def _opened(opening: str, one: Example) -> Example:
+    return replace(one, question=opening + one.question[0].lower() + one.question[1:])
+
+
 _RETYPED: dict[str, Callable[[Example], Example]] = {
     "as it is": lambda one: one,
     "question in lower case": lambda one: replace(one, question=one.question.lower().rstrip("?")),
-    "polite opening": lambda one: replace(
-        one, question=f"Hello, could you kindly tell me {one.question[0].lower()}{one.question[1:]}"
-    ),
+    "polite opening": lambda one: _opened("Hello, could you kindly tell me ", one),
+    "an opening that demur does not drop": lambda one: _opened("Help me settle an argument: ", one),
     "text in capitals": lambda one: shout(one) or one,
 }
 

@@ -1,6 +1,6 @@
 import pytest
 from builders import saved, word_file
-from corpus import filler
+from corpus import BUILDER, LIGHTHOUSE, filler
 
 import demur
 from demur.retrieval.collection import query_on_documents
@@ -49,8 +49,16 @@ def test_greetings_and_slips_go_and_real_words_and_names_stay(fleet, typed, mean
     assert query_on_documents(typed, fleet).question.rstrip("?!") == meant
 
 
-def test_a_question_that_is_only_a_greeting_stays():
-    assert without_greetings("hello there") == "hello there"
+def test_greetings_change_nothing_on_a_short_text_either(shipped):
+    polite = f"Hello, could you kindly tell me {BUILDER} Thanks!"
+    assert shipped.ask(polite, LIGHTHOUSE) == shipped.ask(BUILDER, LIGHTHOUSE)
+
+
+@pytest.mark.parametrize(
+    "question", ["hello there", "Who moved the vote of thanks?", "May guests come as they please?", "Why give thanks"]
+)
+def test_polite_words_stay_where_the_question_needs_them(question):
+    assert without_greetings(question) == question
 
 
 def test_names_are_known_by_capitals_and_digits():

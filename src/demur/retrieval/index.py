@@ -100,5 +100,5 @@ def index_of_text(text: str) -> Index:
 
 def query_on_text(question: str, text: str, everything: bool = True) -> Query:
     if len(text) <= LONGEST_PARAGRAPH:
-        return Query(question, [Passage(text=text)])
+        return Query(without_greetings(question), [Passage(text=text)])
     return index_of_text(text).query(question, everything)

@@ -22,8 +22,8 @@ _OPENING = regex.compile(
     regex.IGNORECASE | regex.VERBOSE,
 )
 _CLOSING = regex.compile(
-    r"(?r)(?:(?:[,.!?-]\s*|\s+(?-i:(?=[a-z])))"
-    r"(?:please|pls|thanks?(?:\ you)?(?:\ in\ advance|\ a\ lot|\ so\ much)?|thx|cheers))+(?=[\s.!?]*$)",
+    r"(?r)(?:(?:[,.!?-]\s*|(?<!\b(?:of|the|an?|to|gives?|says?|as\ (?:you|they|we|i)))\s+(?-i:(?=[a-z])))"
+    r"(?:please|pls|thanks?(?:\ you)?(?:\ in\ advance|\ a\ lot|\ so\ much)?|thx|cheers))+[\s.!?]*$",
     regex.IGNORECASE,
 )
 _PLAIN_WORD = regex.compile(r"(?<![\p{L}\d'\u2019./-])[A-Za-z][a-z]+(?![\p{L}\d'\u2019/(-]|\.\w)")
@@ -33,7 +33,8 @@ CHAT_WORDS = frozenset("ok im ive dont doesnt cant wont isnt whats wheres hows w
 
 def without_greetings(question: str) -> str:
     opening = _OPENING.match(question := question.strip())
-    bare = _CLOSING.sub("", question[opening.end() if opening else 0 :], count=1)
+    bare = question[opening.end() if opening else 0 :]
+    bare = _CLOSING.sub(lambda closing: "?" if "?" in closing[0] else "", bare, count=1)
     return bare if any(word.lower() not in STOP_WORDS for word in words_of(bare)) else question
 
 
