@@ -50,7 +50,7 @@ def test_a_finished_run_is_not_trained_or_read_again(files, tmp_path, monkeypatc
         patch.delattr(runs, "demur")
         assert bench.finish(plan, dev=EXAMPLES) == first
     bench.overrides["examples"] = 12
-    with pytest.raises(SystemExit, match="already"):
+    with pytest.raises(SystemExit, match="from other settings"):
         bench.finish(plan)
 
 

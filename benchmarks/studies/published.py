@@ -52,7 +52,7 @@ _PROBE_BATCHES, _PROBE_QUESTIONS, _VALIDATION_QUESTIONS = 8, 30, 1500
 
 def whole_table(bench: Bench) -> tuple[str, Figure]:
     runs = [_run(bench, name, {}) for name in (*PUBLISHED, *_COMPARED)]
-    print(f"All of it takes about {_hours(bench, runs):,.1f} hours, {bench.workers} runs at a time.", file=sys.stderr)
+    print(f"All of it takes about {_hours(bench, runs):,.1f} hours, {bench.workers} at a time.", file=sys.stderr)
     return _report(bench, bench.finish(runs, dev=bench.dev), {})
 
 
