@@ -123,7 +123,7 @@ def main(
         header = ["system", "F1", "questions a second", "ratio", "one question", "cold start", "peak memory", "size"]
         print(table(header, (_row(result, theirs) for result in results)), flush=True)
         if plot:
-            draw(results, plot)
+            draw([theirs, *results[-len(SHIPPED) - 1 :]], plot)  # The other rivals would stand on top of these.
         for precision in ("int8", "fp32") if parity else ():
             reader_folder(TINYROBERTA, precision)
             many = Path(scratch, "many.json")

@@ -1,5 +1,6 @@
 """Extractive question answering that would rather give no answer than a false one."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from demur.readers.answer import Answer
     from demur.readers.reader import Reader
     from demur.retrieval.collection import Documents
+
+# ONNX Runtime would otherwise report its use to its maker, from a thread that also hangs forked processes.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
 __all__ = ["Answer", "DemurError", "DemurWarning", "Documents", "Reader", "load", "pipeline"]

@@ -19,6 +19,13 @@ _WAITING_PER_CORE = 8
 BEFORE_EACH_TASK: ContextVar[Callable[[], None]] = ContextVar("before_each_task", default=lambda: None)
 """A server sets it, to hold long work back for short work, and to end work that nobody waits for."""
 
+_IN_POOL = ContextVar("in_pool", default=False)
+
+
+def in_pool() -> bool:
+    """Whether this thread is one of those of `on_all_cores`, so that the other cores have work too."""
+    return _IN_POOL.get()
+
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     """The fewest that the affinity mask, a container's quota and OMP_NUM_THREADS allow."""
@@ -44,7 +51,7 @@ def on_all_cores(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Itera
     if len(first) < 2 or (cores := usable_cores()) == 1:
         yield from map(in_turn, chain(first, tasks))
         return
-    with ThreadPoolExecutor(cores) as pool:
+    with ThreadPoolExecutor(cores, initializer=_IN_POOL.set, initargs=(True,)) as pool:
         waiting: deque[Future[Result]] = deque()
         for task in chain(first, tasks):
             waiting.append(pool.submit(in_turn, task))
