@@ -142,9 +142,9 @@ def show_articles(reader: demur.Reader, examples: list[Example], paragraphs: Seq
 
 def main(
     dev: Dev,
-    model: str = "small",
+    model: str = "base",
     splits: int = 200,
-    of_articles: Annotated[int, typer.Option(help="Questions to ask of whole articles.")] = 8000,
+    of_articles: Annotated[int, typer.Option(help="Questions to ask of whole articles. Slow.")] = 0,
 ) -> None:
     """Calibrates a reader anew on parts of DEV, and measures it on the other parts."""
     examples, reader = questions(dev), demur.load(model)

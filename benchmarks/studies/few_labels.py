@@ -1,4 +1,4 @@
-"""Adapt the default reader to 1,000 questions of a new domain. Which settings help, and can it still decline?"""
+"""Adapt small to 1,000 questions of a new domain. Which settings help, and can it still decline?"""
 
 import sys
 from statistics import mean
@@ -35,20 +35,21 @@ def study(bench: Bench) -> tuple[str, Figure]:
     tested, rest = split_by_paragraph(read_labelled(bench.domain).examples, _TESTED, 0)
     held, pool = split_by_paragraph(rest, _VALIDATION_QUESTIONS, 0)
     squad, validation = split_by_paragraph(bench.dev, _TESTED, 0)[0], bench.written("validation", held)
+    start = str(bench.overrides.get("init", "small"))
     runs = [
         Run(
             name=f"{arm}-{seed}",
             recipe="finetune",
             train=bench.written(f"labels-{seed}", split_by_paragraph(pool, _LABELS, seed)[0][:_LABELS]),
             validation=validation,
-            settings={"init": "small", "seed": seed, "validations": 1} | own,
+            settings={"init": start, "seed": seed, "validations": 1} | own,
         )
         for seed in SEEDS
         for arm, own in reversed(ARMS.items())
     ]
     results = bench.finish(runs, domain=tested, squad=squad)
     in_domain, on_squad = (
-        {"untouched": [bench.guesses("small", examples)] * len(SEEDS)}
+        {"untouched": [bench.guesses(start, examples)] * len(SEEDS)}
         | {arm: [results[f"{arm}-{seed}"].guesses[test] for seed in SEEDS] for arm in ARMS}
         for test, examples in (("domain", tested), ("squad", squad))
     )

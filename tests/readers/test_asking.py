@@ -78,9 +78,9 @@ def test_memory_does_not_grow_faster_than_a_text_without_sentences(tiny, piece):
 
 def test_a_long_question_is_cut_with_a_warning(shipped):
     with pytest.warns(demur.DemurWarning, match="was cut"):
-        answer = shipped.ask(BUILDER + " please" * 400, LIGHTHOUSE)
+        answer = shipped.ask(BUILDER + " really" * 400, LIGHTHOUSE)
     with pytest.warns(demur.DemurWarning):
-        assert answer.start == shipped.ask(BUILDER + " please" * 100, LIGHTHOUSE).start
+        assert answer.start == shipped.ask(BUILDER + " really" * 100, LIGHTHOUSE).start
 
 
 def test_a_script_that_the_reader_never_saw_gets_a_warning(shipped):
