@@ -18,12 +18,17 @@ def demur(*arguments: str) -> str:
     return subprocess.run([DEMUR, *arguments], stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
+def answers_from(document: str, model: str) -> bool:
+    """Readers may differ in where they end the answer."""
+    return ANSWER in json.loads(demur("ask", QUESTION, document, "--json", "--model", model))["answer"]
+
+
 def plain() -> None:
     from demur.readers.folder import SHIPPED
 
     assert not find_spec("torch")
     for model in SHIPPED:
-        assert json.loads(demur("ask", QUESTION, PDF, "--json", "--model", model))["answer"] == ANSWER
+        assert answers_from(PDF, model), model
     demur("extract", "examples/contracts.toml", "examples/contracts", "--out", "contracts.xlsx", "--model", "tiny")
     demur("evaluate", "examples/labels.csv", "--report", "report.html", "--model", "tiny")
     refusal = subprocess.run([DEMUR, "serve"], capture_output=True, text=True).stderr
@@ -52,7 +57,7 @@ def ocr() -> None:
     import pypdfium2
 
     pypdfium2.PdfDocument(PDF)[1].render(scale=2, crop=(0, 600, 0, 0)).to_pil().save("scan.png")
-    assert json.loads(demur("ask", QUESTION, "scan.png", "--json", "--model", "small"))["answer"] == ANSWER
+    assert answers_from("scan.png", "small")
 
 
 def mcp() -> None:
@@ -85,7 +90,7 @@ def train() -> None:
     demur(
         "train", "finetune", "--init", "tiny", "--train", "examples/labels.csv", "--out", "mine", "--set", "examples=2"
     )
-    assert json.loads(demur("ask", QUESTION, PDF, "--json", "--model", "mine"))["answer"] == ANSWER
+    assert answers_from(PDF, "mine")
 
 
 globals()[sys.argv[1]]()

@@ -39,13 +39,14 @@ PUBLISHED = {
 _COMPARED = ("bidaf-char-gru", "bidaf-selfmatch", "bidaf-char-selfmatch", "qanet-8head")
 """From the second study, which gives neither F1 nor FPR for them."""
 _ON_TWO_CORES = {
-    "bidaf-char": {"epochs": 8, "validations": 8},
-    "bidaf-char+edits": {"epochs": 8, "validations": 8},
     **{
         name: {"examples": 60_000, "warmup_steps": 100, "validations": 6}
         for name in ("qanet-8head", "qanet-relative", "qanet-absolute")
     },
+    "bidaf-char": {"epochs": 8, "validations": 8},
+    "bidaf-char+edits": {"epochs": 8, "validations": 8},
 }
+"""The short runs come first, so that their results are not held up for hours."""
 _HUB_VECTORS = {"vectors": RECIPES["tiny"].vectors, "vector_size": 300}
 _PROBE_BATCHES, _PROBE_QUESTIONS, _VALIDATION_QUESTIONS = 8, 30, 1500
 
