@@ -114,7 +114,8 @@ def main(
     for name, form in {"optimum int8": "optimum", "OpenVINO": "openvino", "OpenVINO int8": "openvino-int8"}.items():
         home = rival_forms(examples) / form
         systems[f"tinyroberta, {name}"] = [transformers_4(), form.partition("-")[0], home, ""], home
-    for name, model in ({"tinyroberta, demur": TINYROBERTA} | {name: name for name in SHIPPED}).items():
+    ours = {"tinyroberta, demur": TINYROBERTA} | {name: name for name in SHIPPED}
+    for name, model in ours.items():
         systems[name] = [sys.executable, "demur", model, "int8"], reader_folder(model)
     with TemporaryDirectory() as scratch:
         results = [measure(name, *system, examples, Path(scratch)) for name, system in systems.items()]
@@ -123,7 +124,8 @@ def main(
         header = ["system", "F1", "questions a second", "ratio", "one question", "cold start", "peak memory", "size"]
         print(table(header, (_row(result, theirs) for result in results)), flush=True)
         if plot:
-            draw([theirs, *results[-len(SHIPPED) - 1 :]], plot)  # The other rivals would stand on top of these.
+            # The other rivals would stand on top of these.
+            draw([theirs, *(result for result in results if result.name in ours)], plot)
         for precision in ("int8", "fp32") if parity else ():
             reader_folder(TINYROBERTA, precision)
             many = Path(scratch, "many.json")

@@ -2,6 +2,7 @@
 
 import difflib
 import logging
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -75,6 +76,17 @@ def count_of(count: int, noun: str) -> str:
 def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote inside one of ours."""
     return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")[:200]
+
+
+def wrong_value(error: Exception) -> str:
+    """msgspec's account of a value that does not fit, in words for someone who does not write Python."""
+    kinds = {"float": "a number", "int": "a whole number", "str": "text", "bool": "true or false", "object": "a table"}
+    kinds |= {"array": "a list", "null": "none"}
+
+    def in_words(types: re.Match[str]) -> str:
+        return " or ".join(kinds.get(name, name) for name in types[1].split(" | "))
+
+    return re.sub(r"(?:(?<=Expected )|(?<=got ))`([^`]+)`", in_words, str(error)).replace("`$.", "`")
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import pytest
 from corpus import BUILDER, LIGHTHOUSE, facts
 
 import demur
-from demur.inference import onnx_runtime
+from demur.inference import onnx_runtime, threaded_copy
 from demur.readers.folder import SHIPPED
 
 
@@ -14,7 +14,7 @@ from demur.readers.folder import SHIPPED
 def threads(monkeypatch):
     """Of each copy of a network that is opened, on a machine of two cores."""
     counts, opened = [], onnx_runtime._opened  # noqa: SLF001
-    monkeypatch.setattr(onnx_runtime, "usable_cores", lambda: 2)
+    monkeypatch.setattr(threaded_copy, "usable_cores", lambda: 2)
     monkeypatch.setattr("demur.cores.usable_cores", lambda: 2)
     monkeypatch.setattr(onnx_runtime, "_opened", lambda path, threads: counts.append(threads) or opened(path, threads))
     return counts
@@ -39,8 +39,8 @@ def test_a_forked_process_answers_and_ends(monkeypatch):
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
     program = f"""
 import os, signal, demur
-from demur.inference import onnx_runtime
-onnx_runtime.usable_cores = lambda: 2
+from demur.inference import threaded_copy
+threaded_copy.usable_cores = lambda: 2
 reader = demur.load("small")
 answers = [reader.ask({BUILDER!r}, {LIGHTHOUSE!r}) for _ in range(2)]
 if os.fork():

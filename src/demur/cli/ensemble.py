@@ -33,12 +33,10 @@ def ensemble(
     if len(names) < 2:
         raise DemurError(f"An ensemble needs at least two members, and {names[0]} is the only one. Name more.")
     files = {name: Path(name) for name in names if Path(name).is_file() or predictions.is_predictions_path(Path(name))}
-    if as_file := bool(files) or predictions.is_predictions_path(out):
+    if as_file := predictions.is_predictions_path(out):
         require_output_file(out, data, *files.values())
-        if files and not predictions.is_predictions_path(out):
-            raise DemurError(
-                f"{next(iter(files))} is a prediction file, so the ensemble is one too. End --out in .json."
-            )
+    elif files:
+        raise DemurError(f"{next(iter(files))} is a prediction file, so the ensemble is one too. End --out in .json.")
     else:
         require_free_folder(out)
     examples = read_labelled(data).examples

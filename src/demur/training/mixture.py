@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 from demur.augment.chances import Chances
 from demur.data.example import Example, digest
 from demur.data.labelled.loading import read_labelled, trainable
-from demur.errors import DemurError, first_line
+from demur.errors import DemurError, first_line, wrong_value
 from demur.files import MEGABYTE, decode, read_bytes, users_path
 
 Teaching = Literal["all", "spans", "none"]
@@ -109,7 +109,7 @@ def _entries(path: Path) -> dict[str, Entry]:
             entries[name] = entry = msgspec.convert(lowered, Entry)
         except msgspec.ValidationError as error:
             raise DemurError(
-                f"{path}, set {name}: {str(error).replace('$.', '')}. A set is a table with a file, "
+                f"{path}, set {name}: {wrong_value(error)}. A set is a table with a file, "
                 "and perhaps a weight above 0, dev, held_out, teach and edits."
             ) from error
         if missing := [

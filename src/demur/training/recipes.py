@@ -8,7 +8,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from demur.augment.chances import Chances
-from demur.errors import DemurError, unknown_name
+from demur.errors import DemurError, unknown_name, wrong_value
 from demur.networks.settings import UNCLIPPED, BidafSettings, Count, CountOrZero, QanetSettings, Settings, Share
 
 Positive = Annotated[float, Meta(gt=0, le=1e12)]
@@ -221,8 +221,7 @@ def choose_recipe(name: str, assignments: Sequence[str] = (), **sources: str | N
     try:
         recipe = msgspec.convert(values, Recipe, strict=False)
     except msgspec.ValidationError as error:
-        cause = str(error).replace("$.", "").replace("`float`", "a number").replace("`int`", "a whole number")
-        raise DemurError(f"--set has a wrong value: {cause.replace('`str`', 'text')}.") from error
+        raise DemurError(f"--set has a wrong value: {wrong_value(error)}.") from error
     return replace(recipe, **{key: source for key, source in sources.items() if source})
 
 

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from demur.cores import usable_cores
 from demur.data.squad import write_squad
 from demur.errors import DemurError, tell, warn
-from demur.files import require_free_folder, staged
+from demur.files import staged
 from demur.inference.tokens import WordTokenizer
 from demur.readers.folder import MANIFEST, marks_of, read_manifest, write_manifest, write_trained_questions
 from demur.readers.manifest import Manifest
@@ -45,7 +45,6 @@ def run_job(job: Job, teacher: Path | None) -> Manifest | None:
             )
         tell(f"{job.out} is this run's finished reader already.")
         return done
-    require_free_folder(job.out)
     folder = job.beside(".run")
     state = read_state(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else None
     if not (resumed := job.continuing(state.fingerprint) if state else job):
