@@ -8,7 +8,7 @@ from corpus import facts
 
 from demur.data.labelled.loading import read_labelled
 from demur.data.squad import write_squad
-from demur.training.mixture import Share, drawn, split_by_document
+from demur.training.mixture import Share, drawn, read_mixture, split_by_document
 
 
 @pytest.fixture
@@ -42,6 +42,13 @@ def test_a_mixture_trains_an_encoder_with_a_teacher_and_the_everyday_edits(cli, 
     held = read_labelled(tmp_path / "reader.held-out.json").examples
     assert {one.id.partition("/")[0] for one in held} == {"one", "two"} and manifest["english_only"]
     assert sum(one["size"] for one in manifest["trained_on"]["sets"]) + len(held) == 3 * 52
+
+
+def test_letter_case_and_quoted_numbers_give_the_same_mixture(mixture):
+    mixture.write_text('a = { file = "one.json", weight = 3, teach = "spans", edits = { shout = 0.5 } }')
+    clean = read_mixture(mixture, 0.2)
+    mixture.write_text('a = { File = "one.json", weight = "3", TEACH = "Spans", Edits = { Shout = 0.5 } }')
+    assert read_mixture(mixture, 0.2) == clean
 
 
 @pytest.mark.parametrize(

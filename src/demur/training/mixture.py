@@ -105,8 +105,7 @@ def _entries(path: Path) -> dict[str, Entry]:
     entries = {}
     for name, table in tables.items():
         try:
-            lowered = {key.lower(): value for key, value in table.items()} if isinstance(table, dict) else table
-            entries[name] = entry = msgspec.convert(lowered, Entry)
+            entries[name] = entry = msgspec.convert(_in_lower_case(table), Entry, strict=False)
         except msgspec.ValidationError as error:
             raise DemurError(
                 f"{path}, set {name}: {wrong_value(error)}. A set is a table with a file, "
@@ -117,6 +116,13 @@ def _entries(path: Path) -> dict[str, Entry]:
         ]:
             raise DemurError(f"{path}, set {name}: {_beside(path, missing[0])} does not exist. Check the path.")
     return entries
+
+
+def _in_lower_case(value: object, key: str = "") -> object:
+    """Every key, and the one value that is a keyword. File names keep their case."""
+    if isinstance(value, dict):
+        return {name.lower(): _in_lower_case(inner, name.lower()) for name, inner in value.items()}
+    return value.lower() if key == "teach" and isinstance(value, str) else value
 
 
 def _beside(mixture: Path, file: str) -> Path:
