@@ -19,8 +19,9 @@ def demur(*arguments: str) -> str:
 
 
 def answers_from(document: str, model: str) -> bool:
-    """Readers may differ in where they end the answer."""
-    return ANSWER in json.loads(demur("ask", QUESTION, document, "--json", "--model", model))["answer"]
+    """small reads on to the end of the sentence, which is right too."""
+    right = [ANSWER, f"{ANSWER} from the day of purchase"] if model == "small" else [ANSWER]
+    return json.loads(demur("ask", QUESTION, document, "--json", "--model", model))["answer"] in right
 
 
 def plain() -> None:
