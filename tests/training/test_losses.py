@@ -67,6 +67,12 @@ def test_each_epoch_has_every_example_once_and_fresh_edits(tokenizer):
     assert first != second
 
 
+def test_a_batch_holds_contexts_of_like_length_counting_their_marks(tokenizer):
+    plain, marked = (replace(facts(1)[0], context=text, answers=()) for text in ("a b c", "(a), (b), (c)."))
+    batches = Batches([plain, marked] * 8, tokenizer, choose_recipe("bidaf", ["batch=8"]), None)
+    assert sorted(map(sorted, batches.plan(0))) == [list(range(0, 16, 2)), list(range(1, 16, 2))]
+
+
 def test_averaging_touches_neither_the_live_weights_nor_the_learning_rate():
     live = Model(settings=None, network=nn.Linear(1, 1, bias=False), tokenizer=None)
     nn.init.zeros_(live.network.weight)

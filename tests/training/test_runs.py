@@ -132,7 +132,7 @@ def test_two_processes_learn_what_one_does(cli, train_command, tmp_path):
 def test_a_batch_in_several_passes_learns_what_it_does_in_one(cli, train_command, tmp_path, monkeypatch):
     settings = {"hidden": 8, "dropout": 0, "word_dropout": 0, "batch": 7, "mixing": "semi"}
     cli(*train_command("bidaf", tmp_path / "one", **settings))
-    monkeypatch.setattr(loop, "TOKENS_IN_A_PASS", 80)
+    monkeypatch.setattr(loop, "TOKENS_IN_A_PASS", 20)
     cli(*train_command("bidaf", tmp_path / "several", **settings))
     torch.testing.assert_close(weights(tmp_path / "several"), weights(tmp_path / "one"), rtol=0, atol=1e-4)
     one, several = (read_manifest(tmp_path / name).curves["training"][0] for name in ("one", "several"))

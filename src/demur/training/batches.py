@@ -17,7 +17,7 @@ from demur.augment.replacement import mix_words, replace_words
 from demur.data.example import Example
 from demur.inference.tokens import SubwordTokenizer, Tokenizer
 from demur.inference.windows import Window
-from demur.text.words import match_case
+from demur.text.words import match_case, split_words
 from demur.training.mixture import Share, drawn
 from demur.training.recipes import Recipe
 
@@ -69,6 +69,8 @@ class Batches:
         self._examples, self._tokenizer, self._recipe, self._neighbours = examples, tokenizer, recipe, neighbours
         self._editor = Editor(examples, neighbours) if recipe.edits and neighbours else None
         self._tokenize = lru_cache(maxsize=256)(tokenizer.tokenize)
+        # Marks count too. Sorted by their spaces, the batches would need a sixth more room, all of it padding.
+        self._length = cache(lambda context: len(split_words(context)))
         self._stand_ins = cache(self._find_stand_ins)
         self._is_mixture, self._shares = bool(shares), shares or [Share(name="", size=len(examples))]
         self._firsts = [0, *accumulate(share.size for share in self._shares)]
@@ -85,7 +87,7 @@ class Batches:
         pool = size * _BATCHES_SORTED_TOGETHER
         batches = []
         for first in range(0, len(order), pool):
-            alike = sorted(order[first : first + pool], key=lambda index: self._examples[index].context.count(" "))
+            alike = sorted(order[first : first + pool], key=lambda index: self._length(self._examples[index].context))
             batches += [alike[start : start + size] for start in range(0, len(alike), size)]
         random.shuffle(batches)
         return batches

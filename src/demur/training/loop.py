@@ -11,6 +11,7 @@ from accelerate import Accelerator
 
 from demur.data.example import Example
 from demur.errors import DemurError
+from demur.networks.settings import BidafSettings
 from demur.training import checkpoint
 from demur.training.batches import Batch, Batches
 from demur.training.checkpoint import State, Weights
@@ -24,6 +25,8 @@ from demur.training.validation import validate
 CHECKPOINT = "checkpoint.safetensors"
 SECONDS_BETWEEN_CHECKPOINTS = 60.0
 TOKENS_IN_A_PASS = 4096
+_LARGER_FOR_BIDAF = 4
+"""A recurrent layer goes over all its weights at each token, however few texts it reads at once."""
 _POINTS_ON_TRAINING_CURVE = 200
 
 
@@ -95,7 +98,10 @@ class Loop:
         accelerator, windows = self._accelerator, [one.window for one in batch.windows]
         rank, processes = accelerator.process_index, accelerator.num_processes
         tokens = len(windows) * max(len(window.question) + len(window.context) for window in windows)
-        passes = math.ceil(tokens / TOKENS_IN_A_PASS / processes) if accelerator.device.type == "cpu" else 1
+        settings = self._model.settings
+        recurrent = isinstance(settings, BidafSettings) and not settings.self_matching
+        room = TOKENS_IN_A_PASS * (_LARGER_FOR_BIDAF if recurrent else 1)
+        passes = math.ceil(tokens / room / processes) if accelerator.device.type == "cpu" else 1
         losses = []
         for part in range(rank, passes * processes, processes):
             loss, supervised = self._objective(batch, progress, part, passes * processes)
