@@ -1,4 +1,4 @@
-"""Whether a BiDAF's self-attention does any work: its F1 with the layer's weights replaced, or the layer removed."""
+"""Whether a reader's self-attention does any work: its F1 with the layers' weights replaced, or the layers removed."""
 
 from collections.abc import Callable
 
