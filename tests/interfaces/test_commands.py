@@ -90,6 +90,12 @@ def test_evaluate_scores_no_partial_file_and_names_strangers(cli, files, tmp_pat
     assert "missing 1 prediction of 30" in cli.refusal("evaluate", files / "dev.json", "--predictions", path)
 
 
+def test_one_question_is_counted_in_the_singular(cli, tmp_path):
+    (data := tmp_path / "one.csv").write_text("question,context,answer\nWho came?,Ada came.,Ada\n")
+    assert " of 1 question." in cli("predict", data, "--model", "tiny", "--out", tmp_path / "one.json").err
+    assert cli("evaluate", data, "--predictions", tmp_path / "one.json").out.startswith("1 question ")
+
+
 def test_the_report_is_one_file_in_which_markup_stays_text(cli, trained, tmp_path, page):
     markup = "<img src=x onerror=alert(1)> $x_{$"
     trap = Example(

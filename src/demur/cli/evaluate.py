@@ -8,7 +8,7 @@ from typer import Option
 import demur
 from demur.cli import options as shared
 from demur.cli.terminal import say, show_json, show_table, with_progress
-from demur.errors import DemurError
+from demur.errors import DemurError, count_of
 
 
 def evaluate(
@@ -79,4 +79,4 @@ def evaluate(
             [f"{label} at the best threshold", *(shown(name, system.best_scores[f"best_{name}"]) for system in systems)]
             for name, label in (("exact", "EM"), ("f1", "F1"))
         ]
-        show_table([f"{len(examples):,} questions", *(system.name for system in systems)], rows)
+        show_table([count_of(len(examples), "question"), *(system.name for system in systems)], rows)

@@ -8,6 +8,7 @@ from typer import Option
 import demur
 from demur.cli import options as shared
 from demur.cli.terminal import say, with_progress
+from demur.errors import count_of
 
 
 def predict(
@@ -45,4 +46,5 @@ def predict(
     )
     if na_prob_file:
         write_no_answer_chances(na_prob_file, rows)
-    say(f"{out}: answered {sum(row['answer'] is not None for row in rows):,} of {len(rows):,} questions.")
+    answered = sum(row["answer"] is not None for row in rows)
+    say(f"{out}: answered {answered:,} of {count_of(len(rows), 'question')}.")

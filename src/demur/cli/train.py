@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from demur.cli.options import DocumentPaths, as_model
 from demur.cli.terminal import say, show
-from demur.errors import needs_extra
+from demur.errors import count_of, needs_extra
 from demur.training.recipes import RECIPES, choose_recipe
 
 
@@ -43,7 +43,7 @@ def train(
             raise
     if manifest:
         f1, exact, total = (manifest.scores[name] for name in ("f1", "exact", "total"))
-        show(f"{out}: F1 {f1:.2f}, EM {exact:.2f} on {total:,.0f} questions, in {manifest.precision}")
+        show(f"{out}: F1 {f1:.2f}, EM {exact:.2f} on {count_of(int(total or 0), 'question')}, in {manifest.precision}")
         data = job.beside(".held-out.json") if job.held_out else dev or "DATA"
         arguments = f"{shlex.quote(str(data))} --model {as_model(out)}"
         say(f"To choose an error rate for it: demur calibrate {arguments} --out DIR")

@@ -8,7 +8,7 @@ from html import escape
 from itertools import islice
 from pathlib import Path
 
-from demur.errors import DemurError
+from demur.errors import DemurError, count_of
 from demur.files import reading
 from demur.metrics import LABELS, shown, summarise
 from demur.readers.reader import parts_of
@@ -157,7 +157,7 @@ def require_report_path(path: Path) -> None:
 
 
 def report_html(data_name: str, named: Sequence[System], settings: Mapping[str, object]) -> str:
-    title = f"{escape(data_name)}: {len(named[0].examples):,} questions"
+    title = f"{escape(data_name)}: {count_of(len(named[0].examples), 'question')}"
     systems = [
         replace(one, name=f"system {number}") if len(one.name) > _LONGEST_NAME else one
         for number, one in enumerate(named, 1)
