@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import torch
 from corpus import LIGHTHOUSE, facts
@@ -110,6 +111,23 @@ def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(cli, train_
     torch.testing.assert_close(weights(tmp_path / "broken"), weights(tmp_path / "unbroken"), rtol=0, atol=0)
     assert "finished reader already" in (again := cli(*command("broken"))).err and ".0 questions" not in again.out
     assert "a reader from other settings" in cli.refusal(*command("broken"), "--set=seed=1")
+
+
+@pytest.mark.parametrize("change", ["other words", "one sign", "rounding"])
+def test_a_run_resumes_only_with_the_vectors_it_began_with(cli, train_command, files, tmp_path, monkeypatch, change):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    (vectors := tmp_path / "mine.txt").write_text((files / "vectors.txt").read_text())
+    command = train_command("bidaf", tmp_path / "reader", "--vectors", vectors, hidden=8)
+    monkeypatch.setattr(objective.Objective, "forward", interrupted)
+    cli.run(*command)
+    lines = [line.split() for line in vectors.read_text().splitlines()]
+    table = np.array([line[1:] for line in lines], float)
+    signs = np.where(np.arange(table.shape[1]) == 0, -1, 1)
+    table = {"other words": table[::-1], "one sign": table * signs, "rounding": table + 1e-4}[change]
+    vectors.write_text("\n".join(" ".join([line[0], *map(str, row)]) for line, row in zip(lines, table, strict=True)))
+    assert ("Resuming after" if change == "rounding" else "mine.txt has other word vectors") in cli.run(*command).err
 
 
 def test_two_processes_learn_what_one_does(cli, train_command, tmp_path):

@@ -1,8 +1,10 @@
 """Frozen word vectors, kept as int8 rows."""
 
 import json
+import math
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +15,9 @@ from tokenizers import Tokenizer
 from demur.text.sentences import encodable
 
 Floats = NDArray[np.float32]
+
+_WORDS_IN_A_SKETCH = 100
+_ROUNDING = 0.01
 
 
 def quantise_rows(table: Floats) -> tuple[NDArray[np.int8], Floats]:
@@ -66,6 +71,15 @@ class WordVectors:
         if not rows:
             return np.zeros(self.size, np.float32)
         return (self._scales[rows] / np.float32(len(rows))) @ self._rows[rows]
+
+    def sketch(self) -> list[float]:
+        """A few numbers that stand for the vectors. A hash would not do, since each processor rounds in its own way."""
+        words = islice(self.whole_words(), _WORDS_IN_A_SKETCH)
+        weighted = (rank * self.vector(word) for rank, word in enumerate(words, 1))
+        return list(map(float, sum(weighted, np.zeros(self.size))))
+
+    def matches(self, sketch: list[float]) -> bool:
+        return len(sketch) == self.size and math.dist(sketch, self.sketch()) <= _ROUNDING * math.hypot(*sketch)
 
     def _rows_of(self, word: str) -> list[int]:
         if isinstance(self._vocabulary, list):

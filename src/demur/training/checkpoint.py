@@ -23,6 +23,8 @@ class State(msgspec.Struct, kw_only=True):
     fingerprint: str
     """Of the recipe and the data, so that only the same command resumes."""
     network: NetworkSettings
+    vectors: list[float] = []
+    """A sketch of the frozen word vectors, which are not saved here but read again on resuming."""
     step: int = 0
     examples: int = 0
     seconds: float = 0
@@ -47,7 +49,8 @@ def save_checkpoint(path: Path, state: State, parts: dict[str, Weights]) -> None
         save_file(tensors, stage, {"state": msgspec.json.encode(state).decode()})
 
 
-def read_state(path: Path) -> State:
+def read_state(path: Path, to_remove: Path | None = None) -> State:
+    """If the file is damaged, the error tells the user to remove `to_remove`, or else the file's folder."""
     try:
         with safe_open(path, framework="pt") as file:
             text = (file.metadata() or {})["state"]
@@ -55,7 +58,9 @@ def read_state(path: Path) -> State:
             raise DemurError(f"{path} has format {found}, and this demur reads up to {FORMAT}. Upgrade demur.")
         return msgspec.json.decode(text, type=State)
     except (SafetensorError, msgspec.DecodeError, KeyError, OSError) as error:
-        raise DemurError(f"{path} is damaged ({first_line(error)}). Remove {path.parent} to start afresh.") from error
+        raise DemurError(
+            f"{path} is damaged ({first_line(error)}). Remove {to_remove or path.parent} to start afresh."
+        ) from error
 
 
 def read_parts(path: Path) -> dict[str, Weights]:

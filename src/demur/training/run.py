@@ -58,6 +58,8 @@ def run_job(job: Job, teacher: Path | None) -> Manifest | None:
     accelerator = Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[exchange])
     torch.set_num_threads(max(1, usable_cores() // accelerator.num_processes))
     origin = preparation.starting_point(job.recipe, job.train + job.dev)
+    if state:
+        _require_same_vectors(job, origin.model, state)
     all_answerable = all(example.answerable for example in job.train) and not job.makes_unanswerables()
     if origin.declines and accelerator.is_main_process and all_answerable:
         warn(
@@ -68,6 +70,17 @@ def run_job(job: Job, teacher: Path | None) -> Manifest | None:
         model, state = _fit(job, origin, teacher, accelerator, state)
         accelerator.end_training()
         return _write_reader(job, origin, model, state) if accelerator.is_main_process else None
+
+
+def _require_same_vectors(job: Job, model: Model, state: State) -> None:
+    """The fingerprint has only their name, and the file behind a name can change."""
+    if state.vectors and not (
+        isinstance(model.tokenizer, WordTokenizer) and model.tokenizer.vectors.matches(state.vectors)
+    ):
+        raise DemurError(
+            f"{job.recipe.init or job.recipe.vectors} has other word vectors than the run in {job.beside('.run')} "
+            "began with. Put those back, or choose another --out."
+        )
 
 
 @contextmanager
@@ -125,6 +138,8 @@ def _fit(
         tell(f"{verb} {job.name}, {size:,} parameters, {len(job.train):,} questions, on {place}. Curves: {folder}")
 
     state = state or State(fingerprint=job.fingerprint(), network=model.settings)
+    if isinstance(model.tokenizer, WordTokenizer):
+        state.vectors = model.tokenizer.vectors.sketch()
     objective = Objective(model, recipe, Teacher(teacher) if teacher else None, unpruned)
     batches = Batches(
         job.train, model.tokenizer, recipe, preparation.neighbours_for(recipe, model, job.train), job.shares
