@@ -159,3 +159,11 @@ def test_the_report_marks_the_predicted_place_and_the_gold_and_fits_a_phone(cli,
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     (labels := tmp_path / "other-labels.json").write_text("{}")
     assert "would be lost" in cli.refusal(*command, labels)
+
+
+def test_a_report_on_documents_marks_the_place_that_the_reader_quoted(cli, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("Ada is tall.\n\nParis is large, and the treaty was signed in Paris.")
+    row = {"question": "Where was the treaty signed?", "answer": "Ada"}
+    (data := tmp_path / "a.jsonl").write_text(json.dumps(row))
+    cli("evaluate", data, "--documents", notes, "--report", tmp_path / "r.html")
+    assert "Paris is large, and the treaty was signed in <mark>Paris</mark>" in (tmp_path / "r.html").read_text()

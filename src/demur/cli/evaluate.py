@@ -30,6 +30,7 @@ def evaluate(
     from demur.data.predictions import Prediction, predictions_for
     from demur.files import write_text
     from demur.metrics import LABELS, shown
+    from demur.readers.answer import place_in_context
     from demur.readers.answering import answers_to
     from demur.readers.folder import DEFAULT
     from demur.readers.options import Options
@@ -58,7 +59,12 @@ def evaluate(
         answers = zip(examples, list(with_progress(found, len(examples))), strict=True)
         predictions = {
             example.id: Prediction(
-                answer.text, answer.confidence, answer.start, answer.context or "", answer.source or ""
+                answer.text,
+                answer.confidence,
+                answer.start,
+                answer.context or "",
+                answer.source or "",
+                place_in_context(answer),
             )
             for example, answer in answers
         }

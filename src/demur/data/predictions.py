@@ -28,6 +28,8 @@ class Prediction:
     context: str = ""
     """The sentences around it, which stand in for the whole text where the question has none."""
     source: str = ""
+    start_in_context: int | None = None
+    """Known only from a reader. A file has `start` alone, which counts from the top of the page."""
 
     @property
     def no_answer_chance(self) -> float:

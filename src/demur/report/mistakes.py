@@ -14,7 +14,8 @@ def mistake_html(example: Example, prediction: Prediction) -> str:
     said, context = prediction.text or "", example.context or prediction.context
     remarks = [] if prediction.confidence is None else [f"confidence {prediction.confidence:.2f}"]
     remarks += [f"in <bdi>{escape(prediction.source)}</bdi>"] * bool(prediction.source)
-    if (start := prediction.start) is None or not example.context or not context.startswith(said, start):
+    start = prediction.start if example.context else prediction.start_in_context
+    if start is None or not context.startswith(said, start):
         start = context.find(said)
         remarks += [f"the first of its {context.count(said)} places is shaded"] * (context.count(said) > 1)
     golds = [(gold.start, gold.end) for gold in example.answers]
