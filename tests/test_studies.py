@@ -7,13 +7,17 @@ from corpus import facts
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.studies import carrying, runs
-from benchmarks.studies.published import ensemble_table
+from benchmarks.studies import carrying, published, runs
+from benchmarks.studies.against_published import edits_table, ensemble_table
 from benchmarks.studies.runs import Bench, Run
 from benchmarks.studies.scores import cells, outcomes, threshold_at
 from demur import DemurError
 from demur.metrics import judge_all, summarise
-from demur.training.loop import Loop
+from demur.training import loop, run
+from demur.training.checkpoint import read_parts
+from demur.training.job import plan_job
+from demur.training.loop import CHECKPOINT
+from demur.training.recipes import choose_recipe
 
 EXAMPLES = facts(12)
 
@@ -49,9 +53,29 @@ def test_a_finished_run_is_not_trained_or_read_again(files, tmp_path, monkeypatc
         patch.delattr(runs, "run")
         patch.delattr(runs, "demur")
         assert bench.finish(plan, dev=EXAMPLES) == first
-    bench.overrides["examples"] = 12
-    with pytest.raises(SystemExit, match="from other settings"):
-        bench.finish(plan)
+    with pytest.raises(DemurError, match="one is from a run with other settings or data"):
+        bench.finish([replace(plan[0], train=bench.written("other", facts(5, seed=9)))])
+    with pytest.raises(DemurError, match="one is from a run with other settings or data"):
+        replace(bench, overrides={"examples": 12}).finish(plan)
+
+
+def test_the_whole_table_estimates_its_time_and_reports_each_run(files, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(published, "MIXING_STUDY", {"bidaf": published.MIXING_STUDY["bidaf"]})
+    monkeypatch.setattr(published, "COMPARISON_STUDY", {})
+    (folder := tmp_path / "study").mkdir()
+    small = {"vectors": files / "vectors.txt", "hidden": 8, "examples": 16, "batch": 4, "validations": 2}
+    text, figure = published.whole_table(
+        Bench(folder=folder, train=files / "train.json", dev=EXAMPLES, workers=1, overrides=small)
+    )
+    assert "All of it takes about 0.0 hours" in capsys.readouterr().err
+    assert "| bidaf | 57.90, 61.44, 0.44 | 16 |" in text and "| the vote of bidaf |" in text
+    assert list(figure.axes[0].lines[0].get_xdata()) == [0.008, 0.016]
+
+
+def test_edits_that_only_shift_the_threshold_gain_nothing_at_the_same_fpr():
+    plain = [(one.gold_texts[0], 2) if one.answerable else ("wrong", 1) for one in EXAMPLES]
+    printed = edits_table(EXAMPLES, {"a": plain, "a+edits": [(text, margin - 1.5) for text, margin in plain]})
+    assert re.findall(r"\(([+-][\d.]+);", printed) == ["+33.33", "-1.000", "+0.00", "+0.00"]
 
 
 def test_the_vote_of_members_that_err_in_different_places_never_errs():
@@ -60,33 +84,59 @@ def test_the_vote_of_members_that_err_in_different_places_never_errs():
     printed = ensemble_table(EXAMPLES, guesses | {"mute": [(None, -1)] * len(EXAMPLES)})
     assert re.findall(r"^\| ([\w, ]+) \| (\d[\d.]+)", printed, re.MULTILINE) == [
         ("m0", "66.67"),
+        ("the vote of m0, m1, m2, mute", "100.00"),
         ("the vote of m0, m1, m2", "100.00"),
     ]
 
 
-def test_a_carried_run_goes_on_from_its_step_and_another_run_refuses_it(cli, files, tmp_path, monkeypatch):
+@pytest.fixture
+def one_run(files):
     settings = {"vectors": files / "vectors.txt", "hidden": 8, "examples": 32, "batch": 8, "validations": 2}
-    plan = [
-        Run(name="one", recipe="bidaf", train=files / "train.json", validation=files / "dev.json", settings=settings)
-    ]
-    step, kept = Loop._step, tmp_path / "kept"  # noqa: SLF001
+    return Run(name="one", recipe="bidaf", train=files / "train.json", validation=files / "dev.json", settings=settings)
 
-    def lost_half_way(self, batch, progress, began):
-        if progress >= 0.5:
-            raise KeyboardInterrupt
-        step(self, batch, progress, began)
 
-    monkeypatch.setattr(Loop, "_step", lost_half_way)
-    options = [f"--set={key}={value}" for key, value in ({"keep": "last"} | settings).items()]
-    cli.run(
-        "train", "bidaf", "--train", plan[0].train, "--dev", plan[0].validation, "--out", tmp_path / "one", *options
-    )
-    carrying.main(tmp_path, kept)
-    (folder := tmp_path / "elsewhere").mkdir()
-    bench = Bench(folder=folder, train=plan[0].train, dev=EXAMPLES, workers=1, overrides={}, kept=kept)
+@pytest.fixture
+def lose_machine(cli, one_run, monkeypatch):
+    """Trains in a folder, and stops at that share of the run, or before the reader is written."""
+    step = loop.Loop._step  # noqa: SLF001
+
+    def lost(*_):
+        raise KeyboardInterrupt
+
+    def train(folder, share):
+        options = [f"--set={key}={value}" for key, value in ({"keep": "last"} | one_run.settings).items()]
+        data = ["--train", one_run.train, "--dev", one_run.validation]
+        with monkeypatch.context() as patch:
+            patch.setattr(loop.Loop, "_step", lambda *given: (lost if given[2] >= share else step)(*given))
+            patch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+            patch.setattr(run, "_write_reader", lost)
+            assert cli.run("train", "bidaf", *data, "--out", folder / "one", *options).code == 130
+        return folder
+
+    return train
+
+
+@pytest.mark.parametrize("share", [0.75, 1])
+def test_a_carried_run_goes_on_from_its_step_and_another_run_refuses_it(one_run, lose_machine, tmp_path, share):
+    ahead, behind = lose_machine(tmp_path / "ahead", share), lose_machine(tmp_path / "behind", 0.25)
+    kept, plan = tmp_path / "kept", [one_run]
+    for folder in (behind, ahead, behind):
+        carrying.main(folder, kept)
+    bench = Bench(folder=behind, train=one_run.train, dev=EXAMPLES, workers=1, overrides={}, kept=kept)
     with pytest.raises(DemurError, match=r"one.safetensors is from a run with other settings"):
         replace(bench, overrides={"seed": 1}).finish(plan)
     trained = bench.finish(plan, dev=EXAMPLES)["one"]
-    assert trained.restarts == 1 and "Resuming after 16 examples" in (folder / "one.log").read_text()
+    assert trained.restarts == 1 and f"Resuming after {32 * share:.0f} examples" in (behind / "one.log").read_text()
     assert [path.name for path in kept.iterdir()] == ["one.json.gz"]
     assert replace(bench, folder=tmp_path / "third").finish(plan, dev=EXAMPLES)["one"] == trained
+
+
+def test_a_run_that_is_as_far_as_the_carried_one_keeps_its_optimiser(one_run, lose_machine, tmp_path):
+    carrying.main(folder := lose_machine(tmp_path / "study", 0.5), tmp_path)
+    settings = [f"{key}={value}" for key, value in ({"keep": "last"} | one_run.settings).items()]
+    job = plan_job("bidaf", choose_recipe("bidaf", settings), folder / "one", one_run.train, one_run.validation)
+    carrying.unpack(carried := tmp_path / "one.safetensors", job)
+    assert read_parts(folder / "one.run" / CHECKPOINT)["optimiser"] and carrying.restarts_of(folder / "one.run") == 0
+    carried.write_bytes(carried.read_bytes()[:-9])
+    with pytest.raises(DemurError, match=r"damaged .* Remove \S+one.safetensors to start"):
+        carrying.unpack(carried, job)

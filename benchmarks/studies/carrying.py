@@ -6,13 +6,15 @@ Only the trained weights travel, in half precision. The optimiser's state and th
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 import torch
 import typer
 from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 
 from demur.errors import DemurError
-from demur.training.checkpoint import read_state
+from demur.files import staged
+from demur.training.checkpoint import State, read_parts, read_state, save_checkpoint
 from demur.training.job import Job
 from demur.training.loop import CHECKPOINT
 
@@ -25,22 +27,31 @@ def restarts_of(run: Path) -> int:
 
 
 def pack(run: Path, carried: Path) -> None:
-    with safe_open(run / CHECKPOINT, "pt") as file:
-        weights = {name: file.get_tensor(name) for name in file.offset_keys() if name.startswith("live/")}
-        notes = file.metadata() | {RESTARTS: str(restarts_of(run))}
-    save_file({name: _as(torch.float16, weight) for name, weight in weights.items()}, carried, notes)
+    state, parts = read_state(run / CHECKPOINT), read_parts(run / CHECKPOINT)
+    # A validation may have been the run's last step. Then only the weights that it scored still matter.
+    weights = (state.best_examples == state.examples and parts["best"]) or parts["live"]
+    notes = {"state": msgspec.json.encode(state).decode(), RESTARTS: str(restarts_of(run))}
+    with staged(carried) as stage:
+        save_file({f"live/{name}": _as(torch.float16, weight) for name, weight in weights.items()}, stage, notes)
 
 
 def unpack(carried: Path, job: Job) -> None:
-    """Into the job's run folder, from where `demur train` resumes."""
-    if not job.continuing(read_state(carried).fingerprint):
+    """Into the job's run folder, from where `demur train` resumes, unless that is as far on already."""
+    state, run = read_state(carried, to_remove=carried), job.beside(".run")
+    if not job.continuing(state.fingerprint):
         raise DemurError(f"{carried} is from a run with other settings or data than {job.out.name}. Remove it.")
+    if (run / CHECKPOINT).exists() and not _is_further(state, read_state(run / CHECKPOINT)):
+        return
     with safe_open(carried, "pt") as file:
-        notes = file.metadata()
-    weights = {name: _as(torch.float32, weight) for name, weight in load_file(carried).items()}
-    (run := job.beside(".run")).mkdir(parents=True, exist_ok=True)
-    (run / RESTARTS).write_text(str(int(notes[RESTARTS]) + 1))
-    save_file(weights, run / CHECKPOINT, notes)
+        restarts = int(file.metadata()[RESTARTS]) + 1
+    weights = {name: _as(torch.float32, weight) for name, weight in read_parts(carried)["live"].items()}
+    run.mkdir(parents=True, exist_ok=True)
+    (run / RESTARTS).write_text(str(restarts))
+    save_checkpoint(run / CHECKPOINT, state, {"live": weights, "best": weights})
+
+
+def _is_further(state: State, other: State) -> bool:
+    return state.fingerprint == other.fingerprint and state.examples > other.examples
 
 
 def _as(kind: torch.dtype, weight: torch.Tensor) -> torch.Tensor:
@@ -51,12 +62,14 @@ def main(
     study: Annotated[Path, typer.Argument(help="The folder of a study that is under way.")],
     kept: Annotated[Path, typer.Argument(help="The folder that the study's --keep names.")],
 ) -> None:
-    """Packs the latest state of each unfinished run."""
+    """Packs the latest state of each unfinished run, unless a later one is kept already."""
     kept.mkdir(parents=True, exist_ok=True)
     for run in sorted(study.glob("*.run")):
         if (run / CHECKPOINT).exists() and not (kept / f"{run.stem}.json.gz").exists():
-            pack(run, kept / f"{run.stem}.safetensors")
-            print(f"{run.stem}: {read_state(run / CHECKPOINT).examples:,} examples")
+            carried = kept / f"{run.stem}.safetensors"
+            if not (carried.exists() and _is_further(read_state(carried, carried), read_state(run / CHECKPOINT))):
+                pack(run, carried)
+            print(f"{run.stem}: {read_state(carried).examples:,} examples")
 
 
 if __name__ == "__main__":

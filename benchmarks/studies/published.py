@@ -6,38 +6,13 @@ from dataclasses import replace
 
 from matplotlib.figure import Figure
 
-from benchmarks.common import questions, table
-from benchmarks.studies.drawing import draw_validation, panels
-from benchmarks.studies.runs import Bench, Guess, Run, Trained, hardware
-from benchmarks.studies.scores import FORCED, PUBLISHED_COLUMNS, answers, cells, labels, outcomes
-from demur.data.example import Example, split_by_paragraph
-from demur.metrics import judge_all, summarise
-from demur.readers.ensemble import vote
+from benchmarks.common import questions
+from benchmarks.studies.against_published import COMPARISON_STUDY, MIXING_STUDY, report
+from benchmarks.studies.runs import Bench, Run
+from demur.data.example import split_by_paragraph
 from demur.readers.folder import SHIPPED
-from demur.report.intervals import intervals, sampling_units
-from demur.tasks.combine import ranked
 from demur.training.recipes import RECIPES, choose_recipe
 
-PUBLISHED = {
-    "qanet-large+edits": (70.80, 0.24),
-    "qanet-semi-w": (69.87, 0.20),
-    "qanet-relative+edits": (69.33, 0.26),
-    "qanet-semi": (68.75, 0.18),
-    "qanet-relative": (68.25, 0.30),
-    "qanet-large": (68.18, 0.30),
-    "qanet-absolute+edits": (67.80, 0.23),
-    "qanet-absolute": (66.86, 0.33),
-    "bidaf-char+edits": (65.76, 0.32),
-    "bidaf-char-attn+edits": (65.47, 0.33),
-    "bidaf-char-attn": (64.09, 0.39),
-    "bidaf+edits": (63.88, 0.35),
-    "bidaf-char": (63.17, 0.41),
-    "bidaf": (61.44, 0.44),
-}
-"""F1 and FPR, best first. A run's name is its recipe's, with "+edits" where those are turned on."""
-
-_COMPARED = ("bidaf-char-gru", "bidaf-selfmatch", "bidaf-char-selfmatch", "qanet-8head")
-"""From the second study, which gives neither F1 nor FPR for them."""
 _ON_TWO_CORES = {
     **{
         name: {"examples": 60_000, "warmup_steps": 100, "validations": 6}
@@ -52,14 +27,17 @@ _PROBE_BATCHES, _PROBE_QUESTIONS, _VALIDATION_QUESTIONS = 8, 30, 1500
 
 
 def whole_table(bench: Bench) -> tuple[str, Figure]:
-    runs = [_run(bench, name, {}) for name in (*PUBLISHED, *_COMPARED)]
+    runs = [_run(bench, name, {}) for name in MIXING_STUDY | COMPARISON_STUDY]
     print(f"All of it takes about {_hours(bench, runs):,.1f} hours, {bench.workers} at a time.", file=sys.stderr)
-    return _report(bench, bench.finish(runs, dev=bench.dev), {})
+    results = bench.finish(runs, dev=bench.dev)
+    return report(bench.dev, results, {name: results[name].guesses["dev"] for name in MIXING_STUDY})
 
 
 def on_two_cores(bench: Bench) -> tuple[str, Figure]:
     runs = [_run(bench, name, _HUB_VECTORS | settings) for name, settings in _ON_TWO_CORES.items()]
-    return _report(bench, bench.finish(runs, dev=bench.dev), {"tiny": bench.guesses(SHIPPED["tiny"], bench.dev)})
+    results = bench.finish(runs, dev=bench.dev)
+    voters = {name: one.guesses["dev"] for name, one in results.items()}
+    return report(bench.dev, results, {"tiny": bench.guesses(SHIPPED["tiny"], bench.dev)} | voters)
 
 
 def _run(bench: Bench, name: str, settings: Mapping[str, object]) -> Run:
@@ -93,63 +71,3 @@ def _hours(bench: Bench, runs: list[Run]) -> float:
         recipe = recipes[name]
         seconds += 60 * recipe.minutes if recipe.minutes else (recipe.examples or recipe.epochs * size) / probe.rate
     return seconds / bench.workers / 3600
-
-
-def _report(bench: Bench, results: Mapping[str, Trained], voters: Mapping[str, list[Guess]]) -> tuple[str, Figure]:
-    dev, rows = bench.dev, []
-    found = {name: outcomes(dev, one.guesses["dev"]) for name, one in results.items()}
-    for name, one in results.items():
-        published = [f"{value:.2f}" for value in PUBLISHED[name]] if name in PUBLISHED else ["", ""]
-        low, high = intervals(found[name], sampling_units(dev)[1])["f1"] or (0, 100)
-        f1, fpr = cells(dev, found[name], ["f1", "fpr"])
-        forced = cells(dev, outcomes(dev, one.guesses["dev"], FORCED), ["HasAns_f1"])
-        seen, size = (one.manifest.trained_on[key] for key in ("examples_seen", "parameters"))
-        rows.append(
-            [
-                name,
-                *published,
-                f"{seen:,}",
-                f"{f1} ({low:.1f} to {high:.1f})",
-                fpr,
-                *forced,
-                f"{size / 1e6:.2f}M",
-                one.restarts,
-            ]
-        )
-    header = [
-        "run",
-        "published F1",
-        "published FPR",
-        "examples",
-        "F1 (95%)",
-        "FPR",
-        "F1, made to answer",
-        "parameters",
-        "restarts",
-    ]
-    pairs = [name for name in results if f"{name}+edits" in results]
-    gains = [[f"{name}+edits", *cells(dev, found[f"{name}+edits"], ["f1", "fpr"], found[name])] for name in pairs]
-    parts = [
-        table(header, rows),
-        "In brackets: the difference from the plain run, or the best member, and its paired 95% interval.\n",
-        table(["the edits", "F1", "FPR"], gains),
-        ensemble_table(dev, {**voters, **{name: one.guesses["dev"] for name, one in results.items()}}),
-        hardware(results),
-    ]
-    figure, (losses, scores) = panels("Validation loss", "F1 when made to answer")
-    draw_validation(losses, results, "loss")
-    draw_validation(scores, results, "forced_f1")
-    return "\n".join(parts), figure
-
-
-def ensemble_table(dev: list[Example], guesses: Mapping[str, list[Guess]]) -> str:
-    """A member that does no better than declining everything would only vote for that, and is left out."""
-    said = {name: answers(own) for name, own in guesses.items()}
-    found = {name: judge_all(dev, texts) for name, texts in said.items()}
-    scores, floor = {name: summarise(one) for name, one in found.items()}, summarise(judge_all(dev, [None] * len(dev)))
-    names = [name for name in scores if scores[name]["f1"] > floor["f1"]] or list(scores)
-    members, best = ranked([scores[name] for name in names]), max(names, key=lambda name: scores[name]["f1"])
-    voted = judge_all(dev, [texts[vote(texts, members)] for texts in zip(*(said[name] for name in names), strict=True)])
-    rows = [[best, *cells(dev, found[best], PUBLISHED_COLUMNS)]]
-    rows.append([f"the vote of {', '.join(names)}", *cells(dev, voted, PUBLISHED_COLUMNS, found[best])])
-    return table(["the ensemble", *labels(PUBLISHED_COLUMNS)], rows)

@@ -90,20 +90,23 @@ class Bench:
         def job() -> Job:
             return plan_job(one.recipe, choose_recipe(one.recipe, assignments), out, one.train, one.validation)
 
+        def require_this_run(path: Path, manifest: Manifest) -> None:
+            if not job().continuing(manifest.trained_on["fingerprint"]):
+                raise DemurError(f"{path} is from a run with other settings or data than {one.name}. Remove it.")
+
         if result and result.exists():
             trained = msgspec.json.decode(gzip.decompress(result.read_bytes()), type=Trained)
-            if not job().continuing(trained.manifest.trained_on["fingerprint"]):
-                raise DemurError(f"{result} is from a run with other settings or data than {one.name}. Remove it.")
+            require_this_run(result, trained.manifest)
             return trained
-        if carried and carried.exists() and not out.with_name(f"{one.name}.run").exists():
+        if finished := (out / MANIFEST).exists():
+            require_this_run(out, read_manifest(out))
+        elif carried and carried.exists():
             carrying.unpack(carried, job())
-        if not record.exists() or json.loads(record.read_bytes())["options"] != options:
+        if not (finished and record.exists()):
             print(f"Training {one.name}. Its messages go to {out}.log", file=sys.stderr)
             command = [*DEMUR, "train", one.recipe, "--out", out, "--train", one.train, "--dev", one.validation]
             megabytes = run(*command, *options, log=self.folder / f"{one.name}.log", OMP_NUM_THREADS="1").megabytes
-            write_text(
-                record, json.dumps({"options": options, "megabytes": megabytes, "machine": machine(cores=False)})
-            )
+            write_text(record, json.dumps({"megabytes": megabytes, "machine": machine(cores=False)}))
         cost = json.loads(record.read_bytes())
         trained = Trained(
             manifest=read_manifest(out),
