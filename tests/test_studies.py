@@ -131,10 +131,24 @@ def test_a_carried_run_goes_on_from_its_step_and_another_run_refuses_it(one_run,
     assert replace(bench, folder=tmp_path / "third").finish(plan, dev=EXAMPLES)["one"] == trained
 
 
+def job_in(folder, run):
+    settings = [f"{key}={value}" for key, value in ({"keep": "last"} | run.settings).items()]
+    return plan_job(run.recipe, choose_recipe(run.recipe, settings), folder / run.name, run.train, run.validation)
+
+
+def test_a_carried_run_keeps_its_weights_and_their_average_apart(one_run, lose_machine, tmp_path):
+    carrying.main(folder := lose_machine(tmp_path / "study", 0.5), tmp_path)
+    carrying.unpack(tmp_path / "one.safetensors", job_in(tmp_path, one_run))
+    before, after = (read_parts(place / "one.run" / CHECKPOINT) for place in (folder, tmp_path))
+    assert not after["live"]["start.weight"].equal(after["average"]["start.weight"])
+    for part in ("live", "average"):
+        assert after[part].keys() == before[part].keys()
+        assert all(after[part][name].equal(weight.half().float()) for name, weight in before[part].items())
+
+
 def test_a_run_that_is_as_far_as_the_carried_one_keeps_its_optimiser(one_run, lose_machine, tmp_path):
     carrying.main(folder := lose_machine(tmp_path / "study", 0.5), tmp_path)
-    settings = [f"{key}={value}" for key, value in ({"keep": "last"} | one_run.settings).items()]
-    job = plan_job("bidaf", choose_recipe("bidaf", settings), folder / "one", one_run.train, one_run.validation)
+    job = job_in(folder, one_run)
     carrying.unpack(carried := tmp_path / "one.safetensors", job)
     assert read_parts(folder / "one.run" / CHECKPOINT)["optimiser"] and carrying.restarts_of(folder / "one.run") == 0
     carried.write_bytes(carried.read_bytes()[:-9])

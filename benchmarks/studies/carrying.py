@@ -1,6 +1,6 @@
 """Carrying an unfinished run to another machine in a few megabytes.
 
-Only the trained weights travel, in half precision. The optimiser's state and the weights' average begin anew.
+Only the trained weights and their moving average travel, in half precision. The optimiser's state begins anew.
 """
 
 from pathlib import Path
@@ -20,6 +20,8 @@ from demur.training.loop import CHECKPOINT
 
 RESTARTS = "restarts"
 """A file in a run's folder, which holds how often it was carried."""
+_CARRIED = ("live", "average")
+"""The average is what a run exports, and it takes thousands of steps to form again."""
 
 
 def restarts_of(run: Path) -> int:
@@ -28,11 +30,12 @@ def restarts_of(run: Path) -> int:
 
 def pack(run: Path, carried: Path) -> None:
     state, parts = read_state(run / CHECKPOINT), read_parts(run / CHECKPOINT)
-    # A validation may have been the run's last step. Then only the weights that it scored still matter.
-    weights = (state.best_examples == state.examples and parts["best"]) or parts["live"]
+    weights = {
+        f"{part}/{name}": _as(torch.float16, weight) for part in _CARRIED for name, weight in parts[part].items()
+    }
     notes = {"state": msgspec.json.encode(state).decode(), RESTARTS: str(restarts_of(run))}
     with staged(carried) as stage:
-        save_file({f"live/{name}": _as(torch.float16, weight) for name, weight in weights.items()}, stage, notes)
+        save_file(weights, stage, notes)
 
 
 def unpack(carried: Path, job: Job) -> None:
@@ -44,10 +47,11 @@ def unpack(carried: Path, job: Job) -> None:
         return
     with safe_open(carried, "pt") as file:
         restarts = int(file.metadata()[RESTARTS]) + 1
-    weights = {name: _as(torch.float32, weight) for name, weight in read_parts(carried)["live"].items()}
+    halved = read_parts(carried)
+    parts = {part: {name: _as(torch.float32, weight) for name, weight in halved[part].items()} for part in _CARRIED}
     run.mkdir(parents=True, exist_ok=True)
     (run / RESTARTS).write_text(str(restarts))
-    save_checkpoint(run / CHECKPOINT, state, {"live": weights, "best": weights})
+    save_checkpoint(run / CHECKPOINT, state, parts | {"best": parts["average"] or parts["live"]})
 
 
 def _is_further(state: State, other: State) -> bool:
