@@ -6,12 +6,15 @@ import pytest
 from corpus import facts
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 
+from benchmarks.studies import __main__ as command
 from benchmarks.studies import carrying, published, runs
 from benchmarks.studies.against_published import edits_table, ensemble_table
 from benchmarks.studies.runs import Bench, Run
 from benchmarks.studies.scores import cells, outcomes, threshold_at
 from demur import DemurError
+from demur.data.squad import write_squad
 from demur.metrics import judge_all, summarise
 from demur.training import loop, run
 from demur.training.checkpoint import read_parts
@@ -70,6 +73,21 @@ def test_the_whole_table_estimates_its_time_and_reports_each_run(files, tmp_path
     assert "All of it takes about 0.0 hours" in capsys.readouterr().err
     assert "| bidaf | 57.90, 61.44, 0.44 | 16 |" in text and "| the vote of bidaf |" in text
     assert list(figure.axes[0].lines[0].get_xdata()) == [0.008, 0.016]
+
+
+@pytest.mark.parametrize(("named", "scored"), [(False, "Normans"), (True, "Normans, Oxygen")])
+def test_the_downloaded_dev_set_is_cut_to_the_studies_articles_and_a_named_one_is_not(
+    tmp_path, monkeypatch, named, scored
+):
+    titled = [replace(one, article="Normans" if one.context == EXAMPLES[0].context else "Oxygen") for one in EXAMPLES]
+    write_squad(official := tmp_path / "official.json", titled, overwrite=False)
+    monkeypatch.setattr(command, "squad_file", lambda _: official)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    monkeypatch.setitem(
+        command.STUDIES, "articles", lambda bench: (", ".join(sorted({one.article for one in bench.dev})), Figure())
+    )
+    command.main("articles", dev=official if named else None, out=tmp_path)
+    assert (tmp_path / "articles" / "results.md").read_text() == scored
 
 
 def test_edits_that_only_shift_the_threshold_gain_nothing_at_the_same_fpr():

@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from benchmarks.common import RUNS, questions
 from benchmarks.studies import edits_and_mixing, few_labels, published
+from benchmarks.studies.against_published import DEV_ARTICLES
 from benchmarks.studies.runs import Bench
 from demur.cores import usable_cores
 from demur.data.downloads import squad_file
@@ -31,7 +32,7 @@ _RUNS_ON_A_GPU = 6
 def main(
     name: Annotated[str, Argument(help=f"One of: {', '.join(STUDIES)}.")],
     train: Annotated[Path | None, Argument(help="SQuAD 2.0 training questions. Default: downloaded.")] = None,
-    dev: Annotated[Path | None, Argument(help="SQuAD 2.0 dev questions. Default: downloaded.")] = None,
+    dev: Annotated[Path | None, Argument(help="Test questions. Default: the studies' 16 articles.")] = None,
     keep: Annotated[Path | None, Option(help="Results, and carried runs, that outlive the machine.")] = None,
     domain: Annotated[Path | None, Option(help="Labelled questions of another domain, for few-labels.")] = None,
     out: Annotated[Path, Option(help="Each study gets a folder in here.")] = RUNS,
@@ -43,14 +44,13 @@ def main(
     """Prints the study's table, and writes it as results.md beside plot.png and the runs."""
     if name not in STUDIES:
         raise unknown_name("study", name, STUDIES)
-    train, dev = train or squad_file("train"), dev or squad_file("dev")
+    train = train or squad_file("train")
+    tests = questions(dev) if dev else [one for one in questions(squad_file("dev")) if one.article in DEV_ARTICLES]
     workers = workers or min(usable_cores(), _RUNS_ON_A_GPU if torch.cuda.is_available() else usable_cores())
     os.environ["OMP_NUM_THREADS"] = "1"  # A worker reads on its own core, too.
     (folder := out / name).mkdir(parents=True, exist_ok=True)
     overrides = dict(setting.partition("=")[::2] for setting in settings or ())
-    bench = Bench(
-        folder=folder, train=train, dev=questions(dev), domain=domain, kept=keep, workers=workers, overrides=overrides
-    )
+    bench = Bench(folder=folder, train=train, dev=tests, domain=domain, kept=keep, workers=workers, overrides=overrides)
     with plot_style():
         text, figure = STUDIES[name](bench)
         figure.savefig(folder / "plot.png", dpi=110, metadata={"Software": None})

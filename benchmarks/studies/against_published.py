@@ -14,6 +14,26 @@ from demur.readers.ensemble import vote
 from demur.report.intervals import intervals, sampling_units
 from demur.tasks.combine import ranked
 
+DEV_ARTICLES = {
+    "1973_oil_crisis",
+    "Computational_complexity_theory",
+    "European_Union_law",
+    "Force",
+    "French_and_Indian_War",
+    "Harvard_University",
+    "Huguenot",
+    "Immune_system",
+    "Imperialism",
+    "Islamism",
+    "Normans",
+    "Packet_switching",
+    "Scottish_Parliament",
+    "Steam_engine",
+    "Warsaw",
+    "Yuan_dynasty",
+}
+"""The part of the official dev set that the published figures are on."""
+
 MIXING_STUDY = {
     "qanet-large+edits": (67.52, 70.80, 0.24),
     "qanet-semi-w": (67.08, 69.87, 0.20),
