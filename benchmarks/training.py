@@ -18,7 +18,7 @@ from demur.data.squad import write_squad
 from demur.readers.folder import read_manifest
 from demur.text.words import word_spans
 from demur.training.batches import Batches, label_windows
-from demur.training.models import has_bf16, mask_padding
+from demur.training.models import has_bf16, lengths_of, mask_padding
 from demur.training.optimising import make_optimiser
 from demur.training.preparation import starting_point
 from demur.training.recipes import choose_recipe
@@ -42,7 +42,7 @@ def plain_rate(name: str, examples: Sequence[Example], vectors: str, count: int,
     torch.set_num_threads(1)
     with Stopwatch() as watch:
         for windows, words, labels in batches:
-            logits = mask_padding(model.network(words), windows)
+            logits = mask_padding(model.network(words), lengths_of(windows))
             (2 * F.cross_entropy(logits.transpose(1, 2), labels)).backward()
             torch.nn.utils.clip_grad_norm_(model.network.parameters(), recipe.clip)
             optimiser.step()

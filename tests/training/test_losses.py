@@ -11,7 +11,8 @@ from demur.data.vector_sources import open_vectors
 from demur.inference.tokens import WordTokenizer
 from demur.inference.windows import WindowSettings
 from demur.readers.reader import parts_of
-from demur.training.batches import Batch, Batches, Labelled, Mixed
+from demur.training.batches import Batches
+from demur.training.feeds import Mixing, Pass
 from demur.training.models import Model
 from demur.training.objective import Objective
 from demur.training.optimising import Average, learning_rate
@@ -20,28 +21,31 @@ from demur.training.teacher import Teacher
 
 
 class Table:
-    """A model whose windows are names, each with fixed probabilities for both start and end."""
+    """A model whose inputs are names, each with fixed probabilities for both start and end."""
 
     def __init__(self, **probabilities):
         self.network, self.probabilities, self.calls = nn.Identity(), probabilities, {}
 
-    def logits(self, windows):
-        self.calls[windows[0]] = self.network.training, torch.is_grad_enabled()
-        return torch.tensor([[self.probabilities[name]] * 2 for name in windows]).log()
+    def run(self, names):
+        self.calls[names] = self.network.training, torch.is_grad_enabled()
+        return torch.tensor([[self.probabilities[name]] * 2 for name in names]).log()
 
 
 @pytest.mark.parametrize(("mixing", "null_weight"), [("semi", 1), ("semi-w", 0.5)])
 def test_the_mixing_loss_on_a_case_worked_by_hand(mixing, null_weight):
-    model = Table(x=[0.5, 0.5], u=[0.75, 0.25], m=[0.2, 0.8])
-    mixed = Mixed(unlabelled="u", window="m", share=0.5, squared=False)
-    first = Labelled(window="x", label=(1, 1), clean=None, mixed=mixed)
-    batch = Batch(2, [first, replace(first, mixed=replace(mixed, squared=True))])
-    loss, _ = Objective(model, choose_recipe("bidaf", [f"mixing={mixing}"]), None, None)(batch, progress=0.15)
+    model, halves, no = Table(x=[0.5, 0.5], u=[0.75, 0.25], m=[0.2, 0.8]), torch.full([2], 0.5), torch.zeros(2) > 0
+    mixed = Mixing("uu", halves, *torch.eye(2))
+    one = Pass("xxmm", torch.ones(2), torch.ones(2, 2), halves, no, no, None, mixed)
+    loss, _ = Objective(model, choose_recipe("bidaf", [f"mixing={mixing}"]))(one, progress=0.15)
     # q = sharpen(0.75, 0.25) = (0.9, 0.1), so z = (0.45, 0.55). At 15% of the run, the warm-up is at a half.
     cross = 2 * math.log(2) - 2 * (0.45 * math.log(0.2) + 0.55 * math.log(0.8))
     squared = 2 * (null_weight * 0.25**2 + 0.25**2) / 240
     assert float(loss) == pytest.approx(cross + 0.5 * 600 * squared)
-    assert model.calls == {"x": (True, True), "u": (False, False), "m": (True, True)}
+    assert model.calls == {"xxmm": (True, True), "uu": (False, False)}
+
+
+def batch_at(batches, step):
+    return batches.prepare(next(batches.planned_from(step)))
 
 
 @pytest.fixture
@@ -51,7 +55,7 @@ def tokenizer(files):
 
 def test_mixed_words_come_from_x_or_u_at_the_same_position(tokenizer):
     batches = Batches(facts(8), tokenizer, choose_recipe("qanet-semi"), Neighbours(tokenizer.vectors))
-    windows = next(batches.from_step(0)).windows
+    windows = batch_at(batches, 0).windows
     assert sum(one.mixed.squared for one in windows) == len(windows) / 2
     assert any(one.mixed.window.context not in (one.window.context, one.mixed.unlabelled.context) for one in windows)
     for one in windows:
@@ -62,8 +66,7 @@ def test_mixed_words_come_from_x_or_u_at_the_same_position(tokenizer):
 def test_each_epoch_has_every_example_once_and_fresh_edits(tokenizer):
     batches = Batches(facts(8), tokenizer, choose_recipe("qanet-relative", ["edits=on"]), Neighbours(tokenizer.vectors))
     assert sorted(index for batch in batches.plan(3) for index in batch) == list(range(24))
-    stream = batches.from_step(0)
-    first, second = ({one.window.tokens.text for one in next(stream).windows} for _ in range(2))
+    first, second = ({one.window.tokens.text for one in batch_at(batches, step).windows} for step in range(2))
     assert first != second
 
 
@@ -85,9 +88,8 @@ def test_averaging_touches_neither_the_live_weights_nor_the_learning_rate():
 
 def test_a_teacher_s_targets_reach_another_tokenizer_and_are_computed_once(trained, small, monkeypatch):
     examples = [example for example in facts(4) if example.answerable]
-    windows = next(Batches(examples, parts_of(small).finder.tokenizer, RECIPES["finetune"], None).from_step(0)).windows
-    like = torch.zeros(len(windows), 2, 64)
-    logits, known = Teacher(trained)(windows, like)
-    assert known.all() and [tuple(row) for row in logits.argmax(-1).tolist()] == [one.label for one in windows]
+    windows = batch_at(Batches(examples, parts_of(small).finder.tokenizer, RECIPES["finetune"], None), 0).windows
+    logits = Teacher(trained)(windows, 64)
+    assert [tuple(row) for row in logits.argmax(-1).tolist()] == [one.label for one in windows]
     monkeypatch.setattr("demur.inference.scanner.Scanner.logits", None)
-    assert torch.equal(Teacher(trained)(windows, like)[0], logits)
+    assert (Teacher(trained)(windows, 64) == logits).all()

@@ -8,7 +8,10 @@ from corpus import facts
 
 from demur.data.labelled.loading import read_labelled
 from demur.data.squad import write_squad
+from demur.readers.reader import parts_of
+from demur.training.batches import Batches, Planned
 from demur.training.mixture import Share, drawn, read_mixture, split_by_document
+from demur.training.recipes import RECIPES
 
 
 @pytest.fixture
@@ -44,6 +47,16 @@ def test_a_mixture_trains_an_encoder_with_a_teacher_and_the_everyday_edits(cli, 
     assert sum(one["size"] for one in manifest["trained_on"]["sets"]) + len(held) == 3 * 52
 
 
+def test_a_generated_set_is_drawn_afresh_in_every_epoch_and_the_same_on_resuming(mixture, small):
+    mixture.write_text('forms = { generate = "Forms" }')
+    read = read_mixture(mixture, 0.1)
+    batches = Batches(read.train, parts_of(small).finder.tokenizer, RECIPES["finetune"], None, read.shares)
+    first, again, later = (
+        {one.window.tokens.text for one in batches.prepare(Planned(step, [0, 1, 2])).windows} for step in (0, 0, 999)
+    )
+    assert first == again and len(first | later) == 6 and read.dev
+
+
 def test_letter_case_and_quoted_numbers_give_the_same_mixture(mixture):
     mixture.write_text('a = { file = "one.json", weight = 3, teach = "spans", edits = { shout = 0.5 } }')
     clean = read_mixture(mixture, 0.2)
@@ -61,6 +74,8 @@ def test_letter_case_and_quoted_numbers_give_the_same_mixture(mixture):
         ('a = "one.json"', "set a: Expected a table, got text"),
         ('a = { file = "one.json", wieght = 2 }', "set a: .*wieght"),
         ('a = { file = "one.json" }\nb = { file = "none.csv" }', "none.csv has no question that can be trained on"),
+        ('a = { generate = "form" }', "no generator 'form'. Did you mean 'forms'"),
+        ('a = { file = "one.json", generate = "forms" }', "set a: it needs either a file or generate"),
         ("a = ", "not valid TOML"),
         ("", "names no set"),
     ],

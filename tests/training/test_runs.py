@@ -171,6 +171,11 @@ def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint(cli, train_comma
     assert not (tmp_path / "reader").exists()
 
 
+def test_a_budget_in_minutes_ends_a_run_before_its_examples_do(cli, train_command, tmp_path):
+    cli(*train_command("bidaf", tmp_path / "reader", hidden=8, examples=10**6, minutes=0.001))
+    assert 0 < read_manifest(tmp_path / "reader").trained_on["examples_in_run"] < 10**5
+
+
 def test_without_dev_whole_paragraphs_are_held_out_and_declining_is_reported(cli, files, tmp_path):
     write_squad(
         data := tmp_path / "mostly-unanswerable.json",
@@ -178,7 +183,7 @@ def test_without_dev_whole_paragraphs_are_held_out_and_declining_is_reported(cli
     )
     settings = [
         f"--set={setting}"
-        for setting in ("minutes=0.02", "hidden=8", "batch=8", "held_out=0.4", "validations=2", "learning_rate=5")
+        for setting in ("examples=160", "hidden=8", "batch=8", "held_out=0.4", "validations=2", "learning_rate=5")
     ]
     run = cli(
         "train", "bidaf", "--out", tmp_path / "reader", "--train", data, "--vectors", files / "vectors.txt", *settings

@@ -1,5 +1,6 @@
 """A word's closest neighbours in the word vectors."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
@@ -12,6 +13,7 @@ CLOSEST = 10
 SHARED_PREFIX = 3
 _CANDIDATES = 30_000
 _LOOKED_AT = 64
+_SEARCHED_AT_ONCE = 256
 
 
 class Neighbours:
@@ -31,19 +33,25 @@ class Neighbours:
 
     def of(self, word: str) -> tuple[str, ...]:
         """In lower case, closest first; none shares the word's prefix. Empty for a word without a vector."""
-        word = word.lower()
-        if word not in self._known:
-            self._known[word] = self._search(word) if word.isalpha() else ()
-        return self._known[word]
+        self.look_up([word])
+        return self._known[word.lower()]
 
-    def _search(self, word: str) -> tuple[str, ...]:
+    def look_up(self, words: Iterable[str]) -> None:
+        """Finds the neighbours of many words in one go, for `of` to give later."""
+        new = [word for word in dict.fromkeys(map(str.lower, words)) if word not in self._known]
+        for first in range(0, len(new), _SEARCHED_AT_ONCE):
+            some, table = new[first : first + _SEARCHED_AT_ONCE], self._candidates[1]
+            vectors = np.array([self._vectors.vector(word) for word in some])
+            for word, vector, distances in zip(some, vectors, -vectors @ table.T, strict=True):
+                is_word = word.isalpha() and vector.any() and len(table)
+                self._known[word] = self._closest(word, vector, distances) if is_word else ()
+
+    def _closest(self, word: str, vector: Floats, distances: Floats) -> tuple[str, ...]:
         words, table = self._candidates
-        vector = self._vectors.vector(word)
-        if not words or not vector.any():
-            return ()
-        distance = -(table @ vector)
-        close = np.argpartition(distance, min(_LOOKED_AT, len(words)) - 1)[:_LOOKED_AT]
-        ranked = dict.fromkeys(words[row].lower() for row in close[np.lexsort((close, distance[close]))])
+        close = np.argpartition(distances, min(_LOOKED_AT, len(words)) - 1)[:_LOOKED_AT]
+        # Measured again, since the rounding of a product depends on which words were searched together.
+        exact = -(table[close].astype(np.float64) * vector).sum(axis=1)
+        ranked = dict.fromkeys(words[row].lower() for row in close[np.lexsort((close, exact))])
         # Stop words stand in for stop words only.
         allowed = (
             other

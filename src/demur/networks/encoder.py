@@ -68,9 +68,13 @@ class EncoderLayer(nn.Module):
 
     def attend(self, x: Tensor, padding: Tensor) -> Tensor:
         """The heads' outputs, side by side. `padding`: [batch, 1, 1, length], added to the scores."""
-        projected = self.attention_in(x).unflatten(-1, (3, -1, self.head_size))
-        queries, keys, values = projected.permute(2, 0, 3, 1, 4).unbind(0)
-        if x.device.type == "cpu":  # The fused kernel's backward pass is the slower one there.
+        return self._attended(self.attention_in(x), padding)
+
+    def _attended(self, projected: Tensor, padding: Tensor) -> Tensor:
+        queries, keys, values = (
+            part.transpose(1, 2) for part in projected.unflatten(-1, (3, -1, self.head_size)).unbind(2)
+        )
+        if projected.device.type == "cpu":  # The fused kernel's backward pass is the slower one there.
             scores = (queries * self.head_size**-0.5) @ keys.transpose(2, 3) + padding.to(queries.dtype)
             attended = scores.softmax(-1) @ values
         else:
@@ -78,8 +82,14 @@ class EncoderLayer(nn.Module):
         output: Tensor = attended.transpose(1, 2).flatten(2)
         return output
 
+    def attend_spread(self, x: Tensor, places: Tensor, padding: Tensor) -> Tensor:
+        """The same for windows that lie end to end. `x`: [tokens, hidden]; `places`: [tokens], in the padded batch."""
+        projected, (batch, _, _, length) = self.attention_in(x), padding.shape
+        spread = projected.new_zeros(batch * length, projected.shape[1]).index_copy_(0, places, projected)
+        return self._attended(spread.view(batch, length, -1), padding).flatten(0, 1).index_select(0, places)
+
     def attend_packed(self, x: Tensor, lengths: list[int]) -> Tensor:
-        """The same for windows of these lengths that lie end to end. `x`: [tokens, hidden]."""
+        """The same again, one window at a time, which is faster on a CPU."""
         projected, outputs = self.attention_in(x).float().unflatten(-1, (3, -1, self.head_size)), []
         with torch.autocast("cpu", enabled=False):  # In bf16, each new length would compile its own kernels.
             for window in projected.split(lengths):
@@ -132,13 +142,14 @@ class Encoder(nn.Module):
 
     def forward(self, pieces: Pieces) -> Tensor:
         """Start and end logits, [batch, 2, 1 + context length]. Those of padding mean nothing."""
-        if pieces.ids.device.type != "cpu":
-            return self.logits(pieces, self.states(pieces)[-1])
-        # On a CPU padding costs as much as text, so the windows are laid end to end.
-        padded, lengths = self.embed(pieces)[0], pieces.lengths.tolist()
-        x = F.pad(padded[pieces.mask], (0, 0, 0, spare := -sum(lengths) % _PACKED_STEP))
+        # Padding costs as much as text, so the windows are laid end to end.
+        (padded, padding), places = self.embed(pieces), pieces.mask.flatten().nonzero()[:, 0]
+        x, lengths = padded.flatten(0, 1).index_select(0, places), []
+        if x.device.type == "cpu":
+            x = F.pad(x, (0, 0, 0, spare := -len(x) % _PACKED_STEP))
+            lengths = pieces.lengths.tolist() + [spare] * bool(spare)
         for layer in self.layers:
             assert isinstance(layer, EncoderLayer)
-            x = layer.finish(x, layer.attend_packed(x, [*lengths, spare] if spare else lengths))
-        last_state = torch.zeros_like(padded).masked_scatter(pieces.mask[..., None], x.to(padded.dtype))
-        return self.logits(pieces, last_state)
+            x = layer.finish(x, layer.attend_packed(x, lengths) if lengths else layer.attend_spread(x, places, padding))
+        last_state = torch.zeros_like(padded).flatten(0, 1).index_copy_(0, places, x[: len(places)].to(padded.dtype))
+        return self.logits(pieces, last_state.view_as(padded))

@@ -20,23 +20,33 @@ class SeparableConvolution(nn.Module):
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         """[batch, length, size], [batch, length] -> [batch, length, size]"""
         size, _, _, width = map(int, self.depthwise.shape)
-        # Padding is zeroed so that it cannot leak in. As a channels-last image, x needs no copy.
-        image = (x * mask[..., None]).transpose(1, 2)[:, :, None]
-        spread = F.conv2d(image, self.depthwise, padding=(0, width // 2), groups=size)
-        output: Tensor = self.pointwise(spread[:, :, 0].transpose(1, 2)).relu()
+        x = x * mask[..., None]  # So that padding cannot leak in.
+        if torch.compiler.is_compiling():  # As a sum of shifted copies, it joins its neighbours in one kernel.
+            padded, taps = F.pad(x, (0, 0, width // 2, width // 2)), self.depthwise[:, 0, 0]
+            spread = sum(padded[:, shift : shift + x.shape[1]] * taps[:, shift] for shift in range(width))
+        else:  # As a channels-last image, x needs no copy.
+            image = x.transpose(1, 2)[:, :, None]
+            spread = F.conv2d(image, self.depthwise, padding=(0, width // 2), groups=size)[:, :, 0].transpose(1, 2)
+        output: Tensor = self.pointwise(spread).relu()
         return output
 
 
 class Residual(nn.Module):
     """`x + branch(norm(x))`. In training, the whole branch is skipped with the chance `skip`."""
 
+    skip: Tensor
+
     def __init__(self, branch: nn.Module, settings: QanetSettings, skip: float) -> None:
         super().__init__()
         self.norm, self.branch = nn.LayerNorm(settings.hidden), branch
-        self.dropout, self.skip = Dropout(settings.dropout), skip
+        self.dropout = Dropout(settings.dropout)
+        self.register_buffer("skip", torch.tensor(skip, dtype=torch.float64), persistent=False)
 
     def forward(self, x: Tensor, *arguments: object) -> Tensor:
-        skip = self.skip if self.training else 0.0
+        if self.training and x.device.type != "cpu":  # A GPU's kernels are recorded, so every branch has to run.
+            kept = ((torch.rand_like(self.skip) >= self.skip) / (1 - self.skip)).float()
+            return x + kept * self.dropout(self.branch(self.norm(x), *arguments))
+        skip = float(self.skip) if self.training else 0.0
         if skip and torch.rand(()) < skip:
             return x
         return torch.add(x, self.dropout(self.branch(self.norm(x), *arguments)), alpha=1 / (1 - skip))
@@ -95,6 +105,7 @@ class Qanet(nn.Module):
         context = self.encoder_norm(self.encoder(context, context_mask))
         question = self.encoder_norm(self.encoder(question, question_mask))
         x = self.projection(self.attention(context, question, context_mask, question_mask, maps))
+        x = x.float() if x.is_cuda else x  # In bf16, a sum of 84 branches would lose the small ones.
         passes: list[Tensor] = []
         for _ in range(3):
             for block in self.stack:

@@ -2,12 +2,11 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from itertools import accumulate, count, pairwise
+from itertools import accumulate, count
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from demur.augment.chances import Chances
 from demur.augment.edits import Editor
@@ -18,7 +17,7 @@ from demur.data.example import Example
 from demur.inference.tokens import SubwordTokenizer, Tokenizer
 from demur.inference.windows import Window
 from demur.text.words import match_case, split_words
-from demur.training.mixture import Share, drawn
+from demur.training.mixture import Share, Teaching, drawn, generator_of
 from demur.training.recipes import Recipe
 
 _BATCHES_SORTED_TOGETHER = 100
@@ -41,8 +40,9 @@ class Labelled:
     window: Window
     label: tuple[int, int]
     clean: Example | None
-    """The example that a teacher reads for this window. None if no teacher's offsets would fit."""
-    spans_only: bool = False
+    """The example that a teacher with another tokenizer reads for this window. None if its offsets would not fit."""
+    teach: Teaching = "all"
+    answerable: bool = True
     mixed: Mixed | None = None
 
 
@@ -50,6 +50,11 @@ class Labelled:
 class Batch:
     questions: int
     windows: list[Labelled]
+
+
+class Planned(NamedTuple):
+    step: int
+    indices: list[int]
 
 
 def label_windows(example: Example, windows: Sequence[Window]) -> list[tuple[int, int]]:
@@ -71,7 +76,7 @@ class Batches:
         self._tokenize = lru_cache(maxsize=256)(tokenizer.tokenize)
         # Marks count too. Sorted by their spaces, the batches would need a sixth more room, all of it padding.
         self._length = cache(lambda context: len(split_words(context)))
-        self._stand_ins = cache(self._find_stand_ins)
+        self._word_of, self._stand_ins = cache(tokenizer.word_of), cache(self._find_stand_ins)
         self._is_mixture, self._shares = bool(shares), shares or [Share(name="", size=len(examples))]
         self._firsts = [0, *accumulate(share.size for share in self._shares)]
         self._everyday = cache(lambda number: EverydayEditor(examples[self._firsts[number] : self._firsts[number + 1]]))
@@ -92,24 +97,19 @@ class Batches:
         random.shuffle(batches)
         return batches
 
-    def from_step(self, step: int) -> Iterator[Batch]:
-        """Endless. The next batch is prepared while the network trains on this one."""
+    def planned_from(self, step: int) -> Iterator[Planned]:
+        """Endless."""
         per_epoch = len(self.plan(0))
-        planned = (
-            (epoch * per_epoch + number, indices)
-            for epoch in count(step // per_epoch)
-            for number, indices in enumerate(self.plan(epoch))
-            if epoch * per_epoch + number >= step
-        )
-        with ThreadPoolExecutor(1) as worker:
-            for ready, _ in pairwise(worker.submit(self._prepare, *entry) for entry in planned):
-                yield ready.result()
+        for epoch in count(step // per_epoch):
+            numbered = enumerate(self.plan(epoch), epoch * per_epoch)
+            yield from (Planned(number, indices) for number, indices in numbered if number >= step)
 
-    def _prepare(self, step: int, indices: list[int]) -> Batch:
-        random = Random(f"{self._recipe.seed} step {step}")
+    def prepare(self, planned: Planned) -> Batch:
+        random, indices = Random(f"{self._recipe.seed} step {planned.step}"), planned.indices
         windows = [labelled for index in indices for labelled in self._windows(index, random)]
         if self._recipe.mixing != "off":
             random.shuffle(windows)
+            self._look_up_neighbours(windows)
             by_cross_entropy = round(self._recipe.mix.split * len(windows))
             windows = [
                 replace(labelled, mixed=self._mix(labelled.window, index >= by_cross_entropy, random))
@@ -118,8 +118,8 @@ class Batches:
         return Batch(len(indices), windows)
 
     def _windows(self, index: int, random: Random) -> list[Labelled]:
-        clean, number = self._examples[index], bisect_right(self._firsts, index) - 1
-        share = self._shares[number]
+        share = self._shares[number := bisect_right(self._firsts, index) - 1]
+        clean = generator_of(share.generate)(random) if share.generate else self._examples[index]
         example = (self._editor and self._editor.apply(Editor.draw(random), clean, random)) or clean
         same_offsets = example is clean
         if (chances := share.edits or self._recipe.everyday) != Chances():
@@ -131,11 +131,23 @@ class Batches:
             self._tokenizer.windows(self._tokenizer.units(example.question), self._tokenize(example.context))
         )
         labelled = [
-            Labelled(window=window, label=label, clean=clean if taught else None, spans_only=share.teach == "spans")
+            Labelled(
+                window=window,
+                label=label,
+                clean=clean if taught else None,
+                teach=share.teach,
+                answerable=example.answerable,
+            )
             for window, label in zip(windows, label_windows(example, windows), strict=True)
         ]
         labelled.sort(key=lambda one: (one.label == (0, 0), random.random()))
         return labelled[:_WINDOWS_PER_QUESTION]
+
+    def _look_up_neighbours(self, windows: Sequence[Labelled]) -> None:
+        """Of all the batch's words in one search, which is many times faster than one for each."""
+        units = {unit for one in windows for unit in (*one.window.question, *one.window.context)}
+        if self._neighbours:
+            self._neighbours.look_up(filter(None, map(self._word_of, units)))
 
     def _mix(self, window: Window, squared: bool, random: Random) -> Mixed:
         alpha = self._recipe.mix.alpha
@@ -151,7 +163,7 @@ class Batches:
         return Mixed(unlabelled=unlabelled, window=mixed, share=share, squared=squared)
 
     def _find_stand_ins(self, unit: Any) -> list[Any]:
-        word = self._tokenizer.word_of(unit)
+        word = self._word_of(unit)
         if not word or not self._neighbours:
             return []
         units = (self._tokenizer.unit_of(match_case(other, word)) for other in self._neighbours.of(word))

@@ -2,14 +2,14 @@
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
 TYPICAL_LENGTH = 240
 """Divides the squared term. A batch's own length would make its weight vary fourfold between buckets."""
 
 
-def one_hot(labels: list[tuple[int, int]], like: Tensor) -> Tensor:
-    return F.one_hot(torch.tensor(labels, device=like.device), like.shape[2]).float()
+def one_hot(labels: Tensor, like: Tensor) -> Tensor:
+    """`labels`: [windows, 2]."""
+    return (labels[..., None] == torch.arange(like.shape[2], device=like.device)).float()
 
 
 def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:

@@ -1,7 +1,7 @@
 """A mixture: several labelled sets in one run, each with its share. docs/training.md describes its TOML file."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -9,25 +9,31 @@ from random import Random
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from demur.augment.chances import Chances
 from demur.data.example import Example, digest
 from demur.data.labelled.loading import read_labelled, trainable
-from demur.errors import DemurError, first_line, wrong_value
+from demur.errors import DemurError, first_line, needs_extra, unknown_name, wrong_value
 from demur.files import MEGABYTE, decode, read_bytes, users_path
 
 Teaching = Literal["all", "spans", "none"]
 """What a teacher gives on a set. With `spans`, its score for no answer is ignored."""
+_SAMPLE_OF_A_GENERATOR = 1000
 
 
 class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    file: str
+    file: str | None = None
+    generate: str | None = None
     weight: Annotated[float, Meta(gt=0, le=1e12)] = 1
     dev: str | None = None
     held_out: Annotated[float, Meta(ge=0, lt=1)] | None = None
     teach: Teaching = "all"
     edits: Chances | None = None
+
+    def __post_init__(self) -> None:
+        if (self.file is None) == (self.generate is None):
+            raise ValueError("it needs either a file or generate")
 
 
 class Share(Struct, frozen=True, kw_only=True):
@@ -39,6 +45,8 @@ class Share(Struct, frozen=True, kw_only=True):
     teach: Teaching = "all"
     edits: Chances | None = None
     """None for the recipe's."""
+    generate: str | UnsetType = UNSET
+    """Names the generator of a set that is drawn afresh. The set's examples in the run's list are only a sample."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,17 +64,31 @@ def read_mixture(path: Path, held_out: float) -> Mixture:
     """`held_out`: the share kept for validation, of each set that does not say."""
     entries, mixture = _entries(path), Mixture(shares=[], train=[], dev=[])
     for name, entry in entries.items():
-        examples = trainable(read_labelled(_beside(path, entry.file)))
+        examples = trainable(read_labelled(_beside(path, entry.file))) if entry.file else _sample(entry.generate or "")
         if entry.dev:
             train, dev = examples, read_labelled(_beside(path, entry.dev)).examples
         else:
             train, dev = split_by_document(examples, held_out if entry.held_out is None else entry.held_out)
-        mixture.shares.append(
-            Share(name=name, size=len(train), weight=entry.weight, teach=entry.teach, edits=entry.edits)
-        )
+        settings = {"weight": entry.weight, "teach": entry.teach, "edits": entry.edits}
+        share = Share(name=name, size=len(train), generate=entry.generate or UNSET)
+        mixture.shares.append(msgspec.structs.replace(share, **settings))
         mixture.train.extend(train)
         mixture.dev.extend(replace(example, id=f"{name}/{example.id}") for example in dev)
     return mixture
+
+
+def generator_of(name: str) -> Callable[[Random], Example]:
+    with needs_extra("train", "Generating examples"):
+        from demur.augment.generated.sets import GENERATORS
+    if name not in GENERATORS:
+        raise unknown_name("generator", name, GENERATORS)
+    return GENERATORS[name]
+
+
+def _sample(name: str) -> list[Example]:
+    """Each example is a document of its own."""
+    generate, random = generator_of(name), Random(f"a sample of {name}")
+    return [replace(generate(random), id=str(number), article="") for number in range(_SAMPLE_OF_A_GENERATOR)]
 
 
 def drawn(shares: Sequence[Share], random: Random) -> list[int]:
@@ -108,7 +130,7 @@ def _entries(path: Path) -> dict[str, Entry]:
             entries[name] = entry = msgspec.convert(_in_lower_case(table), Entry, strict=False)
         except msgspec.ValidationError as error:
             raise DemurError(
-                f"{path}, set {name}: {wrong_value(error)}. A set is a table with a file, "
+                f"{path}, set {name}: {wrong_value(error)}. A set is a table with a file or generate, "
                 "and perhaps a weight above 0, dev, held_out, teach and edits."
             ) from error
         if missing := [
@@ -119,10 +141,10 @@ def _entries(path: Path) -> dict[str, Entry]:
 
 
 def _in_lower_case(value: object, key: str = "") -> object:
-    """Every key, and the one value that is a keyword. File names keep their case."""
+    """Every key, and the values that are keywords. File names keep their case."""
     if isinstance(value, dict):
         return {name.lower(): _in_lower_case(inner, name.lower()) for name, inner in value.items()}
-    return value.lower() if key == "teach" and isinstance(value, str) else value
+    return value.lower() if key in ("teach", "generate") and isinstance(value, str) else value
 
 
 def _beside(mixture: Path, file: str) -> Path:

@@ -1,11 +1,12 @@
 """A network with its tokenizer: what a run trains."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from demur.inference.tokens import Tokenizer, WordTokenizer
 from demur.inference.windows import Window
@@ -16,9 +17,12 @@ from demur.networks.layers import MASKED
 from demur.networks.pretrained import build_encoder
 from demur.networks.qanet import Qanet
 from demur.networks.settings import BidafSettings, NetworkSettings, QanetSettings
+from demur.training.tensors import moved
 
-_LENGTH_STEP = 16
+LENGTH_STEP = 16
 """On a CPU, PyTorch compiles its kernels anew for every shape, which costs more than a little padding."""
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+"""All but cuDNN's, which plans anew for each length."""
 
 
 def has_bf16(device: torch.device) -> bool:
@@ -50,20 +54,34 @@ class Model:
     def device(self) -> torch.device:
         return next(self.network.parameters()).device
 
-    def autocast(self) -> AbstractContextManager[object]:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
+    @contextmanager
+    def autocast(self) -> Iterator[None]:
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16), sdpa_kernel(_ATTENTION_KERNELS):
+            yield
 
-    def inputs(self, windows: Sequence[Window], step: int = _LENGTH_STEP) -> Words | Pieces:
-        arrays = self.tokenizer.arrays(windows, step)
-        tensors = {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
-        return Words(**tensors) if isinstance(self.tokenizer, WordTokenizer) else Pieces(**tensors)
+    def inputs(self, windows: Sequence[Window], step: int = LENGTH_STEP) -> Words | Pieces:
+        return moved(tensors_of(self.tokenizer, windows, step), self.device)
+
+    def run(self, inputs: Words | Pieces) -> Tensor:
+        """[windows, 2, 1 + the longest context]. The logits of padding mean nothing."""
+        with self.autocast():
+            return self.network(inputs)
 
     def logits(self, windows: Sequence[Window]) -> Tensor:
-        """[windows, 2, 1 + the longest context], with the padding masked."""
-        with self.autocast():
-            return mask_padding(self.network(self.inputs(windows)), windows)
+        """The same, with the padding masked."""
+        return mask_padding(self.run(self.inputs(windows)), lengths_of(windows))
 
 
-def mask_padding(logits: Tensor, windows: Sequence[Window]) -> Tensor:
-    lengths = torch.tensor([len(window.context) for window in windows], device=logits.device)
-    return logits.masked_fill(torch.arange(logits.shape[2], device=logits.device) > lengths[:, None, None], MASKED)
+def tensors_of(tokenizer: Tokenizer, windows: Sequence[Window], step: int) -> Words | Pieces:
+    tensors = {name: torch.from_numpy(array) for name, array in tokenizer.arrays(windows, step).items()}
+    return Words(**tensors) if isinstance(tokenizer, WordTokenizer) else Pieces(**tensors)
+
+
+def lengths_of(windows: Sequence[Window]) -> Tensor:
+    return torch.tensor([len(window.context) for window in windows])
+
+
+def mask_padding(logits: Tensor, lengths: Tensor) -> Tensor:
+    """`lengths`: [windows], of each context."""
+    beyond = torch.arange(logits.shape[2], device=logits.device) > lengths.to(logits.device)[:, None, None]
+    return logits.masked_fill(beyond, MASKED)

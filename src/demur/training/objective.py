@@ -1,81 +1,73 @@
-"""A batch's loss: supervised, with a teacher and Probability-Mixing where the recipe has them."""
-
-from collections.abc import Callable, Sequence
+"""A pass's loss: supervised, with a teacher and Probability-Mixing where the recipe has them."""
 
 import torch
 from torch import Tensor, nn
 
 from demur.networks.encoder import Encoder, Pieces
+from demur.networks.layers import MASKED
 from demur.training import losses
-from demur.training.batches import Batch, Labelled
+from demur.training.feeds import Mixing, Pass
 from demur.training.models import Model, mask_padding
 from demur.training.recipes import Recipe
 
-Teach = Callable[[Sequence[Labelled], Tensor], tuple[Tensor, Tensor]]
-"""Given windows and the student's logits: the teacher's logits in that shape, and which windows have them."""
-
 
 class Objective(nn.Module):
-    """A module, so that distributed training sees each step as one forward pass."""
+    """A module, so that distributed training sees each pass as one call. It never waits for a GPU."""
 
-    def __init__(self, model: Model, recipe: Recipe, teach: Teach | None, unpruned: Encoder | None) -> None:
+    def __init__(self, model: Model, recipe: Recipe, teacher: Model | None = None, unpruned: bool = False) -> None:
+        """`teacher` reads the student's own windows. `unpruned`: whether the student was pruned from it."""
         super().__init__()
-        self.network, self._unpruned = model.network, unpruned
-        self._model, self._recipe, self._teach = model, recipe, teach
+        self.network = model.network
+        self._model, self._recipe, self._teacher, self._unpruned = model, recipe, teacher, unpruned
 
-    def forward(self, batch: Batch, progress: float, part: int = 0, parts: int = 1) -> tuple[Tensor, Tensor]:
-        """One part of the loss, and of its supervised term. Their means over the parts are the batch's."""
-        # A process without a window still has to take part in the exchange of gradients.
-        own = batch.windows[part::parts] or batch.windows[:1]
-        scale = parts if part < len(batch.windows) else 0
-        logits, taught = self._learn_from_unpruned(own) if self._unpruned else self._learn_from_teacher(own)
-        labels = losses.one_hot([one.label for one in own], logits)
-        supervised = losses.cross_entropy(logits, labels)
-        share, extra = taught
-        loss = ((1 - share) * supervised + extra).sum() / len(batch.windows)
-        if self._recipe.mixing != "off":
-            loss = loss + self._mixing(batch, own, labels, progress)
-        return scale * loss, scale * supervised.detach().sum() / len(batch.windows)
+    def forward(self, one: Pass, progress: Tensor | float) -> tuple[Tensor, Tensor]:
+        """The loss, and its supervised term."""
+        recipe, count = self._recipe, len(one.labels)
+        raw, targets, extra = self._beside_unpruned(one) if self._unpruned else self._beside_teacher(one)
+        logits = mask_padding(raw[:count], one.lengths)
+        labels = losses.one_hot(one.labels, logits)
+        by_window = supervised = losses.cross_entropy(logits, labels)
+        if targets is not None:
+            share = recipe.teacher_share * (one.taught | self._unpruned)
+            distance = losses.divergence(logits, mask_padding(targets[:count], one.lengths), recipe.teacher_temperature)
+            by_window = (1 - share) * supervised + share * distance + extra
+        loss = (one.weights * by_window).sum()
+        if one.mixing:
+            loss = loss + self._mixing(one.mixing, mask_padding(raw[count:], one.lengths), one, labels, progress)
+        return loss, (one.weights * supervised.detach()).sum()
 
-    def _learn_from_teacher(self, own: list[Labelled]) -> tuple[Tensor, tuple[Tensor | float, Tensor | float]]:
-        """The logits; the share of each window's loss that the teacher takes over, and the teacher's term."""
-        logits = self._model.logits([one.window for one in own])
-        if not self._teach:
-            return logits, (0.0, 0.0)
-        targets, known = self._teach(own, logits)
-        share = known * self._recipe.teacher_share
-        return logits, (share, share * losses.divergence(logits, targets, self._recipe.teacher_temperature))
+    def _beside_teacher(self, one: Pass) -> tuple[Tensor, Tensor | None, Tensor | float]:
+        """The student's logits, the teacher's if there is one, and what else is added to each window's loss."""
+        targets = one.teacher_logits
+        if self._teacher:
+            with torch.no_grad():
+                targets = self._teacher.run(one.inputs)[: len(one.labels)]
+                targets[:, :, 0].masked_fill_(one.spans_only[:, None], MASKED)
+        return self._model.run(one.inputs), targets, 0.0
 
-    def _learn_from_unpruned(self, own: list[Labelled]) -> tuple[Tensor, tuple[Tensor | float, Tensor | float]]:
-        windows, recipe = [one.window for one in own], self._recipe
-        pieces, student, teacher = self._model.inputs(windows), self.network, self._unpruned
-        assert isinstance(pieces, Pieces) and isinstance(student, Encoder) and teacher
+    def _beside_unpruned(self, one: Pass) -> tuple[Tensor, Tensor | None, Tensor | float]:
+        pieces, student, teacher = one.inputs, self.network, self._teacher and self._teacher.network
+        assert isinstance(pieces, Pieces) and isinstance(student, Encoder) and isinstance(teacher, Encoder)
         with self._model.autocast():
             with torch.no_grad():
                 teacher_states = teacher.states(pieces)
-                targets = mask_padding(teacher.logits(pieces, teacher_states[-1]), windows)
+                targets = teacher.logits(pieces, teacher_states[-1])
             states = student.states(pieces)
-            logits = mask_padding(student.logits(pieces, states[-1]), windows)
-        extra = recipe.teacher_share * losses.divergence(logits, targets, recipe.teacher_temperature)
-        extra = extra + recipe.states_weight * losses.state_distance(states, teacher_states, pieces.mask)
-        return logits, (recipe.teacher_share, extra)
+            logits = student.logits(pieces, states[-1])
+        distance = losses.state_distance(states, teacher_states, pieces.mask)[: len(one.labels)]
+        return logits, targets, self._recipe.states_weight * distance
 
-    def _mixing(self, batch: Batch, own: list[Labelled], labels: Tensor, progress: float) -> Tensor:
-        settings, mixed = self._recipe.mix, [one.mixed for one in own if one.mixed]
+    def _mixing(self, mixing: Mixing, logits: Tensor, one: Pass, labels: Tensor, progress: Tensor | float) -> Tensor:
+        settings = self._recipe.mix
         self.network.eval()
         with torch.no_grad():
-            guessed = self._model.logits([one.unlabelled for one in mixed])
+            guessed = mask_padding(self._model.run(mixing.unlabelled), one.lengths)
         self.network.train()
-        shares = labels.new_tensor([one.share for one in mixed])
-        targets = losses.mixed_targets(labels, guessed, shares, settings.temperature)
-        logits = self._model.logits([one.window for one in mixed])
-
+        targets = losses.mixed_targets(labels, guessed, mixing.shares, settings.temperature)
         null_weight = (
             {"semi": 1.0, "semi-w": 0.5}[self._recipe.mixing] if settings.null_weight is None else settings.null_weight
         )
-        ramp = min(1.0, progress / settings.ramp) if settings.ramp else 1.0
-        squared = labels.new_tensor([one.squared for one in mixed])
-        in_batch = sum(one.mixed.squared for one in batch.windows if one.mixed)
-        cross = (losses.cross_entropy(logits, targets) * (1 - squared)).sum() / max(1, len(batch.windows) - in_batch)
-        distance = (losses.squared_distance(logits, targets, null_weight) * squared).sum() / max(1, in_batch)
+        ramp = torch.as_tensor(progress / settings.ramp).clamp(max=1) if settings.ramp else 1.0
+        cross = (mixing.cross_weights * losses.cross_entropy(logits, targets)).sum()
+        distance = (mixing.squared_weights * losses.squared_distance(logits, targets, null_weight)).sum()
         return cross + ramp * settings.weight * distance

@@ -30,14 +30,14 @@ class Average:
     """A moving average of the weights, kept in a network of its own so that the live one is never touched."""
 
     def __init__(self, live: Model, decay: float) -> None:
-        self._live, self._decay = live, decay
+        self._decay = decay
         self.model = replace(live, network=copy.deepcopy(live.network)) if decay else live
+        self._averages: list[torch.Tensor] = list(self.model.network.parameters())
+        self._weights: list[torch.Tensor] = list(live.network.parameters())
 
     @torch.no_grad()
     def update(self, step: int) -> None:
         if self._decay:
             # The decay starts low, or a short run's average would be mostly its random start.
             decay = min(self._decay, (1 + step) / (10 + step))
-            torch._foreach_lerp_(
-                list(self.model.network.parameters()), list(self._live.network.parameters()), 1 - decay
-            )
+            torch._foreach_lerp_(self._averages, self._weights, 1 - decay)

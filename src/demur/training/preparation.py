@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import torch
@@ -12,15 +13,16 @@ from demur.data.example import Example, vocabulary
 from demur.data.vector_sources import open_vectors
 from demur.data.vectors import WordVectors
 from demur.errors import DemurError
-from demur.inference.tokens import WordTokenizer
+from demur.inference.tokens import SubwordTokenizer, WordTokenizer
 from demur.inference.windows import LONGEST_WINDOW, WindowSettings
 from demur.networks.encoder import Encoder
 from demur.networks.settings import EncoderSettings, ForeignSettings, WordNetworkSettings, uncorrected
-from demur.readers.folder import SHIPPED
+from demur.readers.folder import SHIPPED, read_manifest
 from demur.training.models import Model
 from demur.training.origins import Origin, open_origin
 from demur.training.pruning import prune
 from demur.training.recipes import Recipe
+from demur.training.writing import restore_model
 
 
 def starting_point(recipe: Recipe, examples: Sequence[Example]) -> Origin:
@@ -106,10 +108,24 @@ def freeze(model: Model, layers: int) -> None:
             module.requires_grad_(False)
 
 
-def as_teacher(model: Model) -> Encoder:
-    encoder = model.network
-    assert isinstance(encoder, Encoder)
-    for module in encoder.layers.modules():
+def as_teacher(model: Model) -> Model:
+    assert isinstance(model.network, Encoder)
+    for module in model.network.layers.modules():
         if model.bf16 and isinstance(module, nn.Linear):
             module.bfloat16()  # Once, instead of in every step.
-    return encoder.eval().requires_grad_(False)
+    model.network.eval().requires_grad_(False)
+    return model
+
+
+def teacher_beside(student: Model, folder: Path) -> Model | None:
+    """The reader in `folder` on the student's device, if it can read the student's own tokens."""
+    manifest, tokenizer = read_manifest(folder), student.tokenizer
+    if manifest.network.get("kind") != "encoder" or not isinstance(tokenizer, SubwordTokenizer):
+        return None
+    model = restore_model(folder, manifest)
+    assert isinstance(model.tokenizer, SubwordTokenizer)
+    same_tokens = model.tokenizer.pieces.get_vocab() == tokenizer.pieces.get_vocab()
+    if not same_tokens or manifest.network["positions"] < tokenizer.settings.length:
+        return None
+    model.network.to(student.device)
+    return as_teacher(replace(model, bf16=student.bf16))

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from demur.inference.windows import Window
 from demur.networks.encoder import Encoder, EncoderLayer, Pieces
 from demur.training.codebook import coded
-from demur.training.models import Model, mask_padding
+from demur.training.models import Model, lengths_of, mask_padding
 
 _WINDOWS_AT_ONCE = 8
 _NEURONS_AT_ONCE = 32
@@ -87,7 +87,7 @@ def _measure(model: Model, sublayers: list[Sublayer], windows: Sequence[Window])
             sums.append(x + sublayer.outward(inputs[-1]))
             x = sublayer.norm(sums[-1])
     # Labels drawn from the softened network give its Fisher information; on its training data, gold ones give ~0.
-    log_p = (mask_padding(encoder.logits(pieces, x), windows) / 2).log_softmax(-1).flatten(0, 1)
+    log_p = (mask_padding(encoder.logits(pieces, x), lengths_of(windows)) / 2).log_softmax(-1).flatten(0, 1)
     gradients = torch.autograd.grad(log_p.gather(1, log_p.detach().exp().multinomial(1)).sum(), sums)
     with torch.no_grad(), model.autocast():
         for sublayer, units, gradient in zip(sublayers, inputs, gradients, strict=True):

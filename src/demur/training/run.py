@@ -140,21 +140,22 @@ def _fit(
     state = state or State(fingerprint=job.fingerprint(), network=model.settings)
     if isinstance(model.tokenizer, WordTokenizer):
         state.vectors = model.tokenizer.vectors.sketch()
-    objective = Objective(model, recipe, Teacher(teacher) if teacher else None, unpruned)
+    # A GPU reads faster than any CPU could supply it with a teacher's targets.
+    beside = preparation.teacher_beside(model, teacher) if teacher and model.device.type == "cuda" else None
+    objective = Objective(model, recipe, unpruned or beside, unpruned=bool(unpruned))
     batches = Batches(
         job.train, model.tokenizer, recipe, preparation.neighbours_for(recipe, model, job.train), job.shares
     )
     loop = Loop(accelerator, model, objective, recipe, state, folder)
-    model.network.load_state_dict(
-        loop.run(batches, len(job.train), job.validation(), recipe.max_answer_words or origin.max_answer_words)
-    )
+    by_offsets = Teacher(teacher) if teacher and not beside else None
+    max_words = recipe.max_answer_words or origin.max_answer_words
+    model.network.load_state_dict(loop.run(batches, by_offsets, len(job.train), job.validation(), max_words))
     return model, state
 
 
 def _write_reader(job: Job, origin: Origin, model: Model, state: State) -> Manifest:
     recipe, max_words = job.recipe, job.recipe.max_answer_words or origin.max_answer_words
     tell(f"Exporting the checkpoint from after {state.best_examples:,} examples, and scoring it in fp32 and int8.")
-    model.network.cpu()
     sample = {one.context for one in job.train[:: len(job.train) // 500 + 1]}
     scripts: Counter[str] = sum(map(count_scripts, sample), Counter())
     seen = {script for script, count in scripts.items() if count >= _SHARE_OF_A_KNOWN_SCRIPT * scripts.total()}
@@ -167,7 +168,7 @@ def _write_reader(job: Job, origin: Origin, model: Model, state: State) -> Manif
     }
     dev = job.validation() if job.shares else job.dev
     with staged(job.out) as folder:
-        precision, scores = write_by_scores(model, folder, dev, max_words, may_stay_fp32=recipe.int8 == "auto")
+        precision, scores = write_by_scores(model, folder, dev, max_words, job.beside(".run"), recipe.int8 == "auto")
         write_trained_questions(folder, origin.questions | marks_of(job.train))
         manifest = Manifest(
             name=job.name,

@@ -6,9 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from demur.data.example import Example, digest
 from demur.data.vectors import Floats
@@ -44,10 +42,10 @@ class Teacher:
         self._scanners = open_finder(folder, read_manifest(folder)).scanners()
         self._cache = cache_folder("teachers", f"{digest((folder / MANIFEST).read_text('utf-8')).hex()[:32]}.sqlite")
 
-    def __call__(self, windows: Sequence[Labelled], like: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits shaped as `like`, and which windows have them: an edited one has its gold label alone."""
+    def __call__(self, windows: Sequence[Labelled], width: int) -> Floats:
+        """Logits, [windows, 2, width]. Those of a window without a clean example mean nothing."""
         known = self._targets_of({one.clean for one in windows if one.clean})
-        logits = np.full(like.shape, MASKED, np.float32)
+        logits = np.full((len(windows), 2, width), MASKED, np.float32)
         logits[:, :, 0] = 0
         for row, one in zip(logits, windows, strict=True):
             if one.clean:
@@ -55,9 +53,9 @@ class Teacher:
                 units = np.searchsorted(window.tokens.ends, targets["offset"], side="right") - window.first
                 inside = (units >= 0) & (units < len(window.context))
                 np.maximum.at(row, (targets["edge"][inside], units[inside] + 1), targets["odds"][inside])
-                if one.spans_only and one.label != (0, 0) and len(set(targets["edge"][inside])) == 2:
+                if one.teach == "spans" and one.label != (0, 0) and len(set(targets["edge"][inside])) == 2:
                     row[:, 0] = MASKED
-        return torch.from_numpy(logits).to(like.device), like.new_tensor([one.clean is not None for one in windows])
+        return logits
 
     def _targets_of(self, examples: set[Example]) -> dict[Example, Targets]:
         keys = {example: digest(example.question, example.context) for example in examples}

@@ -1,6 +1,9 @@
 """Writing a model into a reader's folder, and restoring one from there."""
 
+import hashlib
+import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -10,12 +13,15 @@ import torch
 from onnx import GraphProto
 
 from demur.data.example import Example
+from demur.data.vectors import Floats
 from demur.errors import DemurError, first_line
 from demur.export.fused import fused_graph
 from demur.export.probes import probe_windows
 from demur.export.weights import in_int8, serialised, stored_weights
+from demur.files import write_text
 from demur.inference.runtime import open_session
 from demur.inference.scanner import Scanner
+from demur.inference.windows import Window
 from demur.metrics import Metrics, judge_all, summarise
 from demur.networks.encoder import Encoder
 from demur.networks.settings import NetworkSettings
@@ -25,6 +31,7 @@ from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
 from demur.training.models import Model
 from demur.training.tracing import traced_graph, unpacked
+from demur.training.validation import batched_logits
 
 MOST_F1_LOST_TO_INT8 = 0.3
 _LOGIT_TOLERANCE = 0.02
@@ -52,22 +59,49 @@ def export_graph(model: Model) -> GraphProto:
 
 
 def write_by_scores(
-    model: Model, folder: Path, dev: Sequence[Example], max_words: int, may_stay_fp32: bool = True
+    model: Model, folder: Path, dev: Sequence[Example], max_words: int, run: Path, may_stay_fp32: bool
 ) -> tuple[Precision, Metrics]:
-    """Writes the network in int8 unless that costs too much F1 on `dev`. Returns the scores of what was written."""
+    """Writes the network in int8 unless that costs too much F1 on `dev`. Returns the scores of what was written.
+
+    Scoring takes long, so each result is kept in the folder `run`, where an interrupted export finds it again.
+    """
+    on_gpu = _Prescanned(model, dev) if may_stay_fp32 and model.device.type == "cuda" else None
+    model.network.cpu()
     graph = export_graph(model)
     contents: dict[Precision, bytes] = {"int8": serialised(in_int8(graph))}
     if may_stay_fp32:
         contents["fp32"] = serialised(graph)
-    scores = {}
+    scores: dict[Precision, Metrics] = {}
     for precision, content in contents.items():
-        queries = (Query(example.question, [Passage(text=example.context)]) for example in dev)
-        readings = Scanner(model.tokenizer, open_session(content)).read(queries, max_words, 1)
-        scores[precision] = summarise(judge_all(dev, [reading.prediction for reading in readings]))
+        if not (kept := run / f"scores-{hashlib.sha256(content).hexdigest()[:16]}.json").exists():
+            scanner = (precision == "fp32" and on_gpu) or Scanner(model.tokenizer, open_session(content))
+            predictions = [reading.prediction for reading in scanner.read(map(_query, dev), max_words, 1)]
+            write_text(kept, json.dumps(summarise(judge_all(dev, predictions))))
+        scores[precision] = json.loads(kept.read_bytes())
     lost = (scores.get("fp32", {}).get("f1") or 0) - (scores["int8"]["f1"] or 0)
     precision = "int8" if lost <= MOST_F1_LOST_TO_INT8 else "fp32"
     write_network(folder, contents[precision], model.tokenizer)
     return precision, scores[precision] | ({"f1_in_fp32": scores["fp32"]["f1"]} if may_stay_fp32 else {})
+
+
+def _query(example: Example) -> Query:
+    return Query(example.question, [Passage(text=example.context)])
+
+
+class _Prescanned(Scanner):
+    """Knows the fp32 logits of some examples' windows, which PyTorch has read in batches."""
+
+    def __init__(self, model: Model, examples: Sequence[Example]) -> None:
+        self.tokenizer = model.tokenizer
+        scanned = batched_logits(replace(model, bf16=False), examples)
+        self._logits = {_key(window): logits for _, window, logits in scanned}
+
+    def logits(self, window: Window) -> Floats:
+        return self._logits[_key(window)]
+
+
+def _key(window: Window) -> tuple[object, ...]:
+    return (*window.question, None, *window.context)
 
 
 def restore_model(folder: Path, manifest: Manifest, encoder_dropout: float = 0) -> Model:
