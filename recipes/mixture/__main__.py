@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from demur.data.squad import write_squad
-from recipes.mixture import contracts, generated, labelled, public
+from demur.labels.squad import write_squad
+from recipes.mixture import contracts, generated, labelled, public, whole
 from recipes.mixture.debian import Manuals
 
 _AS_THEY_ARE = {
@@ -31,6 +31,9 @@ def main(
     sets = {
         "manuals": labelled.on_manuals(manuals),
         "documents": labelled.on_invented_documents(),
+        "whole": whole.whole_answers(manuals),
+        "sentences": public.examples_in(data / "mixture/clapnq.json.gz"),
+        "lists": public.with_parts_joined(public.examples_in(data / "mixture/multispanqa.json.gz")),
         "agreements": labelled.on_contracts(cuad),
         "generated": generated.from_structure(manuals),
         "clauses": contracts.in_everyday_words(cuad),

@@ -8,13 +8,13 @@ from random import Random
 import regex
 
 from demur.augment.layouts import gold_in
-from demur.data.example import Example, Gold
 from demur.documents.formats.plain import document_of
-from demur.fields.values import values_in
+from demur.labels.example import Example, Gold
 from demur.retrieval.cutting import passages_of
 from demur.retrieval.index import index_of
 from demur.retrieval.opening import openings_of
 from demur.retrieval.passage import Passage
+from demur.values.finding import values_in
 
 WORDINGS = {
     "Document Name": ("What is the title of the contract?", "What kind of agreement is this?", "name of the document"),

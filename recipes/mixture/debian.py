@@ -8,11 +8,13 @@ from demur.documents.blocks import Document
 from demur.documents.extraction import extract
 from demur.documents.limits import FILE_LIMIT
 from demur.files import read_bytes
+from recipes.mixture.mallard import as_html
 
 PRODUCTS = {
     "borgbackup-doc": "Borg",
     "cups-server-common": "CUPS",
     "docker-doc": "Docker",
+    "gnome-user-docs": "GNOME",
     "mkdocs-doc": "MkDocs",
     "nodejs-doc": "Node",
     "postgresql-doc-15": "PostgreSQL",
@@ -27,7 +29,7 @@ PRODUCTS = {
     "tomcat10-docs": "Tomcat",
     "varnish-doc": "Varnish",
 }
-"""Each package is under a BSD, MIT, Apache or PostgreSQL licence, or in the public domain."""
+"""Each package is under a BSD, MIT, Apache or PostgreSQL licence, under CC BY-SA, or in the public domain."""
 
 
 class Manuals:
@@ -41,7 +43,8 @@ class Manuals:
             subprocess.run(["dpkg-deb", "-x", next(folder.glob(f"{package}_*.deb")), folder / package], check=True)
 
     def _document(self, source: str) -> Document:
-        return extract(read_bytes(self._folder / source, FILE_LIMIT), source)
+        content = read_bytes(self._folder / source, FILE_LIMIT)
+        return extract(as_html(content), f"{source}.html") if source.endswith(".page") else extract(content, source)
 
 
 def article_of(source: str) -> str:

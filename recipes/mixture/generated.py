@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from random import Random
 
 from demur.augment.layouts import gold_in
-from demur.data.example import Example, Gold
 from demur.documents.blocks import Block, Document
+from demur.labels.example import Example, Gold
 from demur.retrieval.cutting import passages_of
 from demur.text.sentences import sentence_spans
 from recipes.mixture.debian import PRODUCTS, Manuals, article_of

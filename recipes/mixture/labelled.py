@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 
 from demur.augment.layouts import gold_in
-from demur.data.example import Example, Gold
 from demur.documents.blocks import Document
 from demur.documents.extraction import extract
 from demur.documents.formats.plain import document_of
 from demur.errors import warn
+from demur.labels.example import Example, Gold
 from demur.retrieval.cutting import LONGEST, passages_of, title_of, whole_passage
 from demur.retrieval.index import index_of
 from demur.retrieval.passage import Passage
@@ -65,7 +65,7 @@ def on_invented_documents() -> Iterator[Example]:
     for labels in sorted((HERE / "documents").glob("*.tsv")):
         path = next(other for other in labels.parent.glob(f"{labels.stem}.*") if other != labels)
         document = extract(path.read_bytes(), path.name)
-        text, index, article = document.pages[0], index_of([document]), _title(document, path)
+        text, index, article = document.pages[0], index_of([document]), title_of_invented(document, path)
         for number, (question, answer) in enumerate(rows_of(labels)):
             gold = None if answer == NO_ANSWER else occurrences(answer, text)[0]
             name = f"{labels.stem}-{number}"
@@ -80,7 +80,7 @@ def on_invented_documents() -> Iterator[Example]:
                 yield from _put(name, question, gold, [whole_passage(document)], article)
 
 
-def _title(document: Document, path: Path) -> str:
+def title_of_invented(document: Document, path: Path) -> str:
     return title_of(document, path.name) or document.text_of(document.blocks[0])
 
 
