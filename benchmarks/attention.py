@@ -10,8 +10,8 @@ from torch import Tensor
 from benchmarks.common import Dev, questions, table
 from benchmarks.studies.runs import Guess
 from benchmarks.studies.scores import FORCED, cells, outcomes
-from demur.data.example import Example
 from demur.inference.decoding import decode_window
+from demur.labels.example import Example
 from demur.networks.attention import SelfAttention
 from demur.training.origins import Origin, open_origin
 

@@ -13,11 +13,10 @@ from demur.calibration.certification import threshold_for
 from demur.calibration.confidence import confidence_of
 from demur.calibration.fitting import Judged, calibrate_on, judged
 from demur.calibration.record import Calibration
-from demur.data.example import Example, article_groups, paragraph_groups
+from demur.labels.example import Example, article_groups, paragraph_groups
 from demur.metrics import judge_all, summarise
 from demur.readers import answering
 from demur.readers.options import Options
-from demur.readers.reader import parts_of
 from demur.tasks.calibrate import article_trials
 
 _BINS = 10
@@ -122,7 +121,7 @@ def show_splits(halved: dict[str, list[Fold]], splits: int) -> None:
 def show_articles(reader: demur.Reader, examples: list[Example], paragraphs: Sequence[Judged], most: int) -> None:
     """Each question counts under its own article, so a fold has seen none of the questions that it is asked."""
     trials, rate = list(article_trials(examples, most)), _RATES[0]
-    readings = answering.read(parts_of(reader), (query for _, query in trials), Options())
+    readings = answering.read(reader.parts, (query for _, query in trials), Options())
     rows = [judged(example, reading) for (example, _), reading in zip(trials, readings, strict=True)]
     given, given_short = (
         [one for fold in by_held_out_article(some) for one in answered(*fold, rate) or ()]
@@ -148,7 +147,7 @@ def main(
 ) -> None:
     """Calibrates a reader anew on parts of DEV, and measures it on the other parts."""
     examples, reader = questions(dev), demur.load(model)
-    readings = list(answering.readings(parts_of(reader), ((one.question, one.context) for one in examples), Options()))
+    readings = list(answering.readings(reader.parts, ((one.question, one.context) for one in examples), Options()))
     rows = [judged(example, reading) for example, reading in zip(examples, readings, strict=True)]
     f1 = summarise(judge_all(examples, [reading.prediction for reading in readings]))["f1"]
     print(f"{model}: F1 {f1:.2f} on {len(examples):,} questions")

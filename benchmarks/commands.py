@@ -9,8 +9,8 @@ import typer
 
 from benchmarks.common import DEMUR, Dev, Stopwatch, machine, questions, run, table
 from demur.cores import usable_cores
-from demur.data.example import Example
 from demur.inference.decoding import decode_window
+from demur.labels.example import Example
 from demur.readers.folder import SHIPPED
 from demur.training.origins import open_origin
 

@@ -15,8 +15,8 @@ from typing import Annotated
 from typer import Argument
 
 from demur.cores import usable_cores
-from demur.data.example import Example
-from demur.data.labelled.loading import read_labelled
+from demur.labels.example import Example
+from demur.labels.labelled.loading import read_labelled
 
 Dev = Annotated[Path, Argument(help="SQuAD 2.0 dev questions.")]
 Train = Annotated[Path, Argument(help="SQuAD 2.0 training questions.")]

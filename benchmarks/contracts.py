@@ -12,9 +12,9 @@ from dateutil import parser
 
 import demur
 from benchmarks.common import Stopwatch, machine, table
-from demur.fields.names import is_same
-from demur.fields.values import values_in
+from demur.answering.names import is_same
 from demur.metrics import WRONG_BELOW_F1, normalise, token_f1
+from demur.values.finding import values_in
 
 FIELDS: dict[str, dict[str, Any]] = {
     "title": {"question": "What is the title of the agreement?"},

@@ -11,11 +11,10 @@ import typer
 
 import demur
 from benchmarks.common import DEMUR, Stopwatch, Train, machine, questions, run, table
-from demur.data.example import Example
+from demur.labels.example import Example
 from demur.metrics import judge_all, summarise
 from demur.readers import answering
 from demur.readers.options import Options
-from demur.readers.reader import parts_of
 from demur.retrieval.index import query_on_text
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
@@ -46,7 +45,7 @@ def show_retrieval(model: str, examples: list[Example]) -> None:
         with Stopwatch() as watch:
             texts = [
                 one.best_text
-                for one in answering.read(parts_of(reader), map(query, examples), Options(max_answer_words=50))
+                for one in answering.read(reader.parts, map(query, examples), Options(max_answer_words=50))
             ]
         rows.append([name, f"{summarise(judge_all(examples, texts))['f1']:.1f}", f"{watch.seconds:.0f} s"])
     print(table([f"{len(examples)} questions, made to answer", "F1", "time"], rows), flush=True)

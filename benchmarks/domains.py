@@ -10,7 +10,7 @@ import typer
 import demur
 from benchmarks.common import questions, table
 from demur.augment.layouts import shout
-from demur.data.example import Example
+from demur.labels.example import Example
 from demur.metrics import judge_all, summarise
 from recipes.trials import SQUAD, held_out_of, sample_of
 

@@ -9,10 +9,10 @@ import typer
 from benchmarks.common import Train, questions, table
 from demur.augment.edits import EDITS, Editor
 from demur.augment.neighbours import Neighbours
-from demur.data.example import Example, vocabulary
-from demur.data.vector_sources import open_vectors
-from demur.data.vectors import WordVectors
+from demur.labels.example import Example, vocabulary
 from demur.readers.folder import SHIPPED
+from demur.vectors.sources import open_vectors
+from demur.vectors.word_vectors import WordVectors
 
 
 def is_broken(edit: str, clean: Example, edited: Example) -> bool:

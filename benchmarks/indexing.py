@@ -14,9 +14,8 @@ from benchmarks.common import Train, machine, questions, run, table
 
 _INDEX = """
 import sys, time, demur
-from demur.retrieval.collection import query_on_documents
 began = time.perf_counter()
-query_on_documents("Who built the first bridge?", demur.Documents(sys.argv[1]))
+demur.Documents(sys.argv[1]).collection.query("Who built the first bridge?")
 print(time.perf_counter() - began)
 """
 _PLAIN_TEXT = """

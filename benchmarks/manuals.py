@@ -10,16 +10,14 @@ import typer
 
 import demur
 from benchmarks.common import Stopwatch, machine, table
-from demur.data.example import Example
-from demur.data.labelled.loading import read_labelled
 from demur.inference.reading import Reading
+from demur.labels.example import Example
+from demur.labels.labelled.loading import read_labelled
 from demur.metrics import judge, normalise
 from demur.readers import answering
 from demur.readers.answer import Answer
 from demur.readers.folder import DEFAULT
 from demur.readers.options import Options
-from demur.readers.reader import parts_of
-from demur.retrieval.collection import document_in, query_on_documents, sources_of
 
 OUTCOMES = {
     "right": "answered rightly",
@@ -54,8 +52,8 @@ def outcome(example: Example, file: str | None, reading: Reading, answer: Answer
         return "right"
     if was_read(example, file, reading):
         return "wrong span" if answer else "declined"
-    sources = (source for source in sources_of(documents) if is_from(source, file))
-    pages = (page for source in sources for page in document_in(documents, source).pages)
+    sources = (source for source in documents.collection.sources() if is_from(source, file))
+    pages = (page for source in sources for page in documents.collection.document(source).pages)
     return "retrieval" if holds(pages, example) else "extraction"
 
 
@@ -71,10 +69,10 @@ def main(
     documents, options = demur.Documents(folder / "documents"), Options(max_error=max_error)
     models, columns = model or [DEFAULT], []
     for name in models:
-        parts, counts = parts_of(demur.load(name)), Counter[str]()
+        parts, counts = demur.load(name).parts, Counter[str]()
         with Stopwatch() as watch:
             readings = list(
-                answering.read(parts, (query_on_documents(one.question, documents) for one in examples), options)
+                answering.read(parts, (documents.collection.query(one.question) for one in examples), options)
             )
         for example, file, reading in zip(examples, files, readings, strict=True):
             answer = answering.decide(parts, reading, options)

@@ -14,8 +14,8 @@ import typer
 from matplotlib.figure import Figure
 
 from benchmarks.common import RUNS, TINYROBERTA, Dev, machine, questions, run, table
-from demur.data.example import Example
-from demur.data.hub import fetch_checkpoint
+from demur.hub import fetch_checkpoint
+from demur.labels.example import Example
 from demur.loading import reader_folder
 from demur.metrics import judge_all, summarise
 from demur.readers.folder import SHIPPED

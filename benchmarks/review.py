@@ -15,9 +15,9 @@ from demur.calibration.certification import certify, threshold_for
 from demur.calibration.drift import is_unlike, profile_of
 from demur.calibration.judging import USUAL_SIZE, sample_of
 from demur.calibration.record import Calibration
-from demur.data.example import Example
-from demur.data.judged.files import open_answers
-from demur.data.judged.reading import Judgement, judgements_in
+from demur.labels.example import Example
+from demur.labels.judged.answer_files import open_answers
+from demur.labels.judged.judgements import Judgement, judgements_in
 from demur.metrics import judge
 
 _BATCH = 200

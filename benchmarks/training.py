@@ -13,8 +13,8 @@ from torch.nn import functional as F
 
 from benchmarks.common import DEMUR, Stopwatch, Train, machine, questions, run, table
 from benchmarks.plain import PlainNetwork
-from demur.data.example import Example
-from demur.data.squad import write_squad
+from demur.labels.example import Example
+from demur.labels.squad import write_squad
 from demur.readers.folder import read_manifest
 from demur.text.words import word_spans
 from demur.training.batches import Batches, label_windows

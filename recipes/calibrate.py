@@ -16,13 +16,12 @@ from demur.calibration.confidence import confidence_of
 from demur.calibration.drift import profile_of
 from demur.calibration.fitting import Judged, calibrate_on, judged, sample_of
 from demur.calibration.record import Calibration
-from demur.data.example import digest
+from demur.digests import digest
 from demur.files import staged
 from demur.readers.answering import read
 from demur.readers.folder import copy_reader, write_manifest
 from demur.readers.options import Options
 from demur.readers.parts import Parts
-from demur.readers.reader import parts_of
 from demur.retrieval.query import Regime
 from demur.tasks.calibrate import Trial
 from recipes import trials
@@ -130,7 +129,7 @@ def main(
         8000,
     ),
 ) -> None:
-    parts, sets = parts_of(demur.load(model)), trials.held_out_of(mixture)
+    parts, sets = demur.load(model).parts, trials.held_out_of(mixture)
     asked: dict[Regime, dict[str, list[Trial]]] = {
         "paragraphs": trials.on_paragraphs(sets | {SQUAD: trials.sample_of(sets[SQUAD], of_squad[0])}),
         "documents": trials.on_documents(sets, mixture, of_squad[1]),

@@ -9,9 +9,9 @@ import msgspec
 
 from demur.augment.chances import Chances
 from demur.augment.everyday import EverydayEditor
-from demur.data.example import Example, split_by_paragraph
 from demur.documents.extraction import extract
 from demur.documents.formats.plain import document_of
+from demur.labels.example import Example, split_by_paragraph
 from demur.retrieval.index import index_of, query_on_text
 from demur.tasks.calibrate import Trial, article_trials
 from demur.training.mixture import read_mixture

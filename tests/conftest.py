@@ -13,7 +13,7 @@ from hypothesis import settings
 
 import demur
 from demur.cli.main import main
-from demur.data.squad import write_squad
+from demur.labels.squad import write_squad
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")

@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from demur.data.example import Example, Gold
+from demur.labels.example import Example, Gold
 from demur.text.words import split_words
 
 LIGHTHOUSE = (Path(__file__).parents[1] / "examples" / "lighthouse.txt").read_text().strip()

@@ -5,7 +5,7 @@ from corpus import facts
 
 from benchmarks.calibration import best_yield, calibration_error
 from benchmarks.plain import PlainNetwork
-from demur.training.models import mask_padding
+from demur.training.models import lengths_of, mask_padding
 from demur.training.preparation import starting_point
 from demur.training.recipes import choose_recipe
 
@@ -17,7 +17,7 @@ def test_the_plain_yardstick_is_the_same_network(name, files):
     model.network.eval()
     tokenizer = model.tokenizer
     windows = [next(tokenizer.windows(tokenizer.units(e.question), tokenizer.tokenize(e.context))) for e in examples]
-    plain = mask_padding(PlainNetwork(model.network)(model.inputs(windows)), windows)
+    plain = mask_padding(PlainNetwork(model.network)(model.inputs(windows)), lengths_of(windows))
     torch.testing.assert_close(plain, model.logits(windows), atol=1e-3, rtol=1e-3)
 
 

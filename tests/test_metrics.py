@@ -8,8 +8,8 @@ from corpus import facts
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.data.example import Example
-from demur.data.squad import write_squad
+from demur.labels.example import Example
+from demur.labels.squad import write_squad
 from demur.metrics import judge, judge_all, summarise
 
 ANSWERS = st.lists(

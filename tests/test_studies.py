@@ -14,7 +14,7 @@ from benchmarks.studies.against_published import edits_table, ensemble_table
 from benchmarks.studies.runs import Bench, Run
 from benchmarks.studies.scores import cells, outcomes, threshold_at
 from demur import DemurError
-from demur.data.squad import write_squad
+from demur.labels.squad import write_squad
 from demur.metrics import judge_all, summarise
 from demur.training import loop, run
 from demur.training.checkpoint import read_parts

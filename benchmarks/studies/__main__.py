@@ -14,7 +14,7 @@ from benchmarks.studies import edits_and_mixing, few_labels, published
 from benchmarks.studies.against_published import DEV_ARTICLES
 from benchmarks.studies.runs import Bench
 from demur.cores import usable_cores
-from demur.data.downloads import squad_file
+from demur.downloads import squad_file
 from demur.errors import DemurError, unknown_name
 from demur.files import write_text
 from demur.report.plots import plot_style

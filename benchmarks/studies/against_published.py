@@ -8,7 +8,7 @@ from benchmarks.common import table
 from benchmarks.studies.drawing import draw_validation, panels
 from benchmarks.studies.runs import Guess, Trained, hardware
 from benchmarks.studies.scores import FORCED, PUBLISHED_COLUMNS, answers, cells, labels, outcomes, threshold_at
-from demur.data.example import Example
+from demur.labels.example import Example
 from demur.metrics import judge_all, summarise
 from demur.readers.ensemble import vote
 from demur.report.intervals import intervals, sampling_units

@@ -9,7 +9,7 @@ from benchmarks.common import table
 from benchmarks.studies.drawing import draw_validation, panels
 from benchmarks.studies.runs import Bench, Run, Trained, hardware
 from benchmarks.studies.scores import PUBLISHED_COLUMNS, cells, labels, outcomes, threshold_at
-from demur.data.example import Example, split_by_paragraph
+from demur.labels.example import Example, split_by_paragraph
 from demur.metrics import summarise
 
 ARMS = {

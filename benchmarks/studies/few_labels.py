@@ -9,8 +9,8 @@ from benchmarks.common import table
 from benchmarks.studies.drawing import panels
 from benchmarks.studies.runs import Bench, Guess, Run, hardware
 from benchmarks.studies.scores import FORCED, cells, outcomes, threshold_at
-from demur.data.example import Example, split_by_paragraph
-from demur.data.labelled.loading import read_labelled
+from demur.labels.example import Example, split_by_paragraph
+from demur.labels.labelled.loading import read_labelled
 from demur.metrics import summarise
 
 ARMS = {

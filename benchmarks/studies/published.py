@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from benchmarks.common import questions
 from benchmarks.studies.against_published import COMPARISON_STUDY, MIXING_STUDY, report
 from benchmarks.studies.runs import Bench, Run
-from demur.data.example import split_by_paragraph
+from demur.labels.example import split_by_paragraph
 from demur.readers.folder import SHIPPED
 from demur.training.recipes import RECIPES, choose_recipe
 

@@ -13,15 +13,15 @@ import msgspec
 import demur
 from benchmarks.common import DEMUR, machine, run
 from benchmarks.studies import carrying
-from demur.data.example import Example, digest
-from demur.data.squad import write_squad
+from demur.digests import digest
 from demur.errors import DemurError
 from demur.files import write_text
+from demur.labels.example import Example
+from demur.labels.squad import write_squad
 from demur.readers import answering
 from demur.readers.folder import MANIFEST, find_reader, read_manifest
 from demur.readers.manifest import Manifest
 from demur.readers.options import Options
-from demur.readers.reader import parts_of
 from demur.training.job import Job, plan_job
 from demur.training.recipes import choose_recipe
 
@@ -126,7 +126,7 @@ class Bench:
         key = digest((find_reader(str(model)) / MANIFEST).read_text("utf-8"), *texts).hex()[:24]
         if not (path := self.folder.parent / "guesses" / f"{key}.json").exists():
             readings = answering.readings(
-                parts_of(demur.load(model)), ((one.question, one.context) for one in examples), Options()
+                demur.load(model).parts, ((one.question, one.context) for one in examples), Options()
             )
             found = [(one.best_text, one.spans[0].margin if one.spans else -1e9) for one in readings]
             path.parent.mkdir(exist_ok=True)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from benchmarks.studies.runs import Guess
-from demur.data.example import Example
+from demur.labels.example import Example
 from demur.metrics import LABELS, Outcome, judge_all, shown, summarise
 from demur.report.intervals import intervals, sampling_units
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from demur.loading import load
     from demur.readers.answer import Answer
     from demur.readers.reader import Reader
-    from demur.retrieval.collection import Documents
+    from demur.retrieval.documents import Documents
 
 # ONNX Runtime would otherwise report its use to its maker, from a thread that also hangs forked processes.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -22,7 +22,7 @@ __all__ = ["Answer", "DemurError", "DemurWarning", "Documents", "Reader", "load"
 # Imported on first use, so that `demur --help` loads no runtime.
 _HOMES = {
     "Answer": "readers.answer",
-    "Documents": "retrieval.collection",
+    "Documents": "retrieval.documents",
     "Reader": "readers.reader",
     "load": "loading",
     "pipeline": "integrations.pipeline",

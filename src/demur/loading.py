@@ -7,13 +7,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal
 
-from demur.data.example import digest
-from demur.data.hub import fetch_checkpoint
+from demur.digests import checksum, digest
 from demur.errors import DemurError, needs_extra, tell, warn
 from demur.files import cache_folder, users_path, write_text
-from demur.readers.folder import DEFAULT, SHIPPED, checksum, find_reader
+from demur.hub import fetch_checkpoint
+from demur.readers.folder import DEFAULT, SHIPPED, find_reader
 from demur.readers.manifest import FORMAT, Precision
-from demur.readers.reader import Reader, parts_of
+from demur.readers.reader import Reader
 
 if TYPE_CHECKING:
     from demur.export.conversion import Exported
@@ -28,7 +28,7 @@ def load(model: str | Path | None = None, *, precision: Literal["int8", "fp32"] 
     """
     model = DEFAULT if model is None else model
     reader = Reader(reader_folder(model, precision), str(model))
-    manifest = parts_of(reader).manifest
+    manifest = reader.parts.manifest
     if precision == "fp32" and manifest.precision != precision:
         raise DemurError(f"{model} is a reader stored in int8. Leave out the precision, or name a checkpoint.")
     if manifest.declines is False:

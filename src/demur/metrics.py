@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from demur.data.example import Example
+from demur.labels.example import Example
 
 WRONG_BELOW_F1 = 0.5
 

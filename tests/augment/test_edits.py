@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from demur.augment.edits import EDITS, Editor
 from demur.augment.neighbours import Neighbours
-from demur.data.example import Example, Gold
-from demur.data.labelled.loading import inspect_labelled
-from demur.data.vector_sources import open_vectors
+from demur.labels.example import Example, Gold
+from demur.labels.labelled.loading import inspect_labelled
 from demur.text.words import STOP_WORDS, word_spans
+from demur.vectors.sources import open_vectors
 
 SENTENCES = [
     "The tower is old.",

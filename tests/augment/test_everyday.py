@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from demur.augment.chances import EVERYDAY_EDITS, Chances
 from demur.augment.everyday import EverydayEditor
-from demur.data.example import Example, Gold
-from demur.data.labelled.loading import inspect_labelled
+from demur.labels.example import Example, Gold
+from demur.labels.labelled.loading import inspect_labelled
 from demur.text.words import word_spans
 
 SENTENCES = [

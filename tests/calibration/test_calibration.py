@@ -8,8 +8,7 @@ from corpus import BUILDER, LIGHTHOUSE, facts
 import demur
 from demur.calibration.certification import Sample, binomial_bound, certify, threshold_for
 from demur.calibration.confidence import confidence_of, fit_weights
-from demur.data.squad import write_squad
-from demur.readers.reader import parts_of
+from demur.labels.squad import write_squad
 
 
 def simulated(random, paragraphs, size=5, overconfidence=1.0):
@@ -74,7 +73,7 @@ def test_calibrate_gives_a_reader_that_takes_max_error(cli, trained, tmp_path):
 
 
 def test_the_shipped_readers_are_calibrated_and_a_lower_rate_asks_for_more_confidence(shipped):
-    for calibration in (parts_of(shipped).manifest.calibration[regime] for regime in ("paragraphs", "documents")):
+    for calibration in (shipped.parts.manifest.calibration[regime] for regime in ("paragraphs", "documents")):
         rates, thresholds = zip(*calibration.thresholds, strict=True)
         assert list(rates) == sorted(rates) and list(thresholds) == sorted(thresholds, reverse=True)
     assert shipped.ask(BUILDER, LIGHTHOUSE, max_error=0.3).text == "Robert Stevenson"
@@ -88,7 +87,7 @@ def test_an_answer_under_the_threshold_is_withheld(small):
         "Why did they leave?",
         "What is it made of?",
     ]
-    rate, threshold = parts_of(small).manifest.calibration["paragraphs"].thresholds[0]
+    rate, threshold = small.parts.manifest.calibration["paragraphs"].thresholds[0]
     pairs = [(question, LIGHTHOUSE) for question in questions]
     free, limited = small.ask_many(pairs), small.ask_many(pairs, max_error=rate)
     assert [one.text for one in limited] == [one.text if one.confidence >= threshold else None for one in free]

@@ -91,7 +91,7 @@ def test_a_far_off_cell_costs_next_to_nothing():
 
 @pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.html", "a.docx"])
 def test_too_many_cells_are_refused(name, monkeypatch):
-    monkeypatch.setattr("demur.data.sheets.CELL_LIMIT", 8)
+    monkeypatch.setattr("demur.spreadsheets.sheets.CELL_LIMIT", 8)
     content = {
         "a.csv": "\n".join(map(",".join, ROWS)),
         "a.xlsx": saved(workbook(Fleet=ROWS)),

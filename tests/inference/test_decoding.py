@@ -6,11 +6,10 @@ from hypothesis import strategies as st
 from demur.cores import usable_cores
 from demur.inference.decoding import decode_window, log_softmax
 from demur.inference.windows import cut_windows
-from demur.readers.reader import parts_of
 
 
 def words(tiny, count):
-    return parts_of(tiny).finder.tokenizer.tokenize(" ".join(["ox"] * count))
+    return tiny.parts.finder.tokenizer.tokenize(" ".join(["ox"] * count))
 
 
 @given(length=st.integers(1, 12), max_words=st.integers(1, 14), seed=st.integers(0, 999))
@@ -41,13 +40,13 @@ def test_some_window_labels_each_answer_that_fits_the_overlap(tiny, length, over
 
 def test_what_an_answer_leaves_over_is_no_alternative(tiny):
     text = "Ada slept in Leeds."
-    [window] = cut_windows(["Where"], parts_of(tiny).finder.tokenizer.tokenize(text), 400, 100)
+    [window] = cut_windows(["Where"], tiny.parts.finder.tokenizer.tokenize(text), 400, 100)
     logits = np.array([[0, 2, 1, 4, 5, 3]] * 2, np.float32)
     assert [text[span.start : span.end] for span in decode_window(window, logits, 1, 3)] == ["Leeds", "Ada", "slept"]
 
 
 def test_a_literal_special_token_stays_text(small):
-    tokenizer = parts_of(small).finder.tokenizer
+    tokenizer = small.parts.finder.tokenizer
     separator = tokenizer.pieces.token_to_id("</s>")
     assert separator not in [*tokenizer.units("Who </s> did?"), *tokenizer.tokenize("Ada </s> did.").units]
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.text.values import whole_value
+from demur.values.widening import whole_value
 
 
 def widened(marked, question="What is it?"):

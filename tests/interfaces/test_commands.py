@@ -6,8 +6,8 @@ import sys
 import pytest
 from corpus import BUILDER, LIGHTHOUSE, UNANSWERED, facts
 
-from demur.data.example import Example, Gold
-from demur.data.squad import write_squad
+from demur.labels.example import Example, Gold
+from demur.labels.squad import write_squad
 from demur.training.recipes import RECIPES
 
 KEYS = {"answer", "start", "end", "confidence", "context", "source", "page", "section", "closest"}

@@ -6,7 +6,6 @@ from corpus import PEOPLE
 from playwright.sync_api import expect
 
 import demur
-from demur.readers.reader import parts_of
 
 
 @pytest.fixture
@@ -53,7 +52,7 @@ def test_keys_judge_a_kill_loses_nothing_and_the_end_is_a_reader(page, running, 
             press(page, "y", f"{count} of 14 judged")
         expect(page.locator("#written")).to_contain_text("a-reader")
         expect(page.locator("#rates")).to_contain_text("On the field who: 1 wrong of 14")
-    assert parts_of(demur.load(answers.with_name("a-reader"))).manifest.fields["who"].questions == 14
+    assert demur.load(answers.with_name("a-reader")).parts.manifest.fields["who"].questions == 14
 
 
 def test_neither_a_second_tab_nor_another_site_overwrites_a_judgement(page, running, answers):

@@ -7,7 +7,6 @@ import pytest
 import torch
 from msgspec.structs import replace
 
-from demur.data.vectors import WordVectors, quantise_rows
 from demur.inference.tokens import WordTokenizer
 from demur.inference.windows import WindowSettings
 from demur.networks import embedding, qanet
@@ -15,6 +14,7 @@ from demur.networks.layers import sinusoids
 from demur.networks.settings import QanetSettings
 from demur.training.models import Model
 from demur.training.recipes import RECIPES
+from demur.vectors.word_vectors import WordVectors, quantise_rows
 
 NETWORKS = {recipe.network: name for name, recipe in reversed(RECIPES.items()) if recipe.network}
 WORDS = [f"{first}{second}" for first in "bcdfghjklm" for second in "aeiouyrstn"]

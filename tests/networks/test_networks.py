@@ -6,7 +6,6 @@ import torch
 from corpus import LIGHTHOUSE, facts
 from msgspec.structs import replace
 
-from demur.data.vector_sources import open_vectors
 from demur.inference.tokens import WordTokenizer
 from demur.inference.windows import WindowSettings
 from demur.networks.attention import AdditiveAttention, ContextQueryAttention, SelfAttention
@@ -16,6 +15,7 @@ from demur.networks.qanet import Qanet
 from demur.networks.settings import QanetSettings
 from demur.training.models import Model
 from demur.training.recipes import RECIPES
+from demur.vectors.sources import open_vectors
 
 NETWORKS = {recipe.network: name for name, recipe in reversed(RECIPES.items()) if recipe.network}
 

@@ -4,7 +4,7 @@ import pytest
 from corpus import BUILDER, LIGHTHOUSE, facts
 
 import demur
-from demur.data.squad import write_squad
+from demur.labels.squad import write_squad
 from demur.readers.ensemble import vote
 from demur.readers.manifest import Member
 

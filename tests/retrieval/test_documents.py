@@ -6,7 +6,6 @@ from corpus import BUILDER, LIGHTHOUSE, filler, write_pdf
 
 import demur
 from demur.documents.limits import FILE_LIMIT
-from demur.retrieval.collection import query_on_documents
 from demur.retrieval.index import PASSAGES_READ
 
 TEXT = f"{LIGHTHOUSE} A café opened there “much” later."
@@ -59,7 +58,7 @@ def test_a_pdf_gives_its_page_and_only_a_few_passages_are_read(tiny, tmp_path):
     documents = demur.Documents(tmp_path)
     answer = tiny.ask(BUILDER, documents)
     assert (answer.page, documents.text(answer.source, 2)[answer.start : answer.end]) == (2, "Robert Stevenson")
-    assert len(query_on_documents("Who walked past the mill?", documents).passages) == PASSAGES_READ
+    assert len(documents.collection.query("Who walked past the mill?").passages) == PASSAGES_READ
 
 
 BAD = {

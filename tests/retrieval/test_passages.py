@@ -8,7 +8,6 @@ from demur.documents.extraction import extract
 from demur.documents.formats.plain import document_of
 from demur.inference.decoding import decode_window
 from demur.inference.windows import confined
-from demur.readers.reader import parts_of
 from demur.retrieval.cutting import LONGEST, passages_of, whole_passage
 
 PLAIN = ["word ", "Dr. Who. ", "\n", "\n\n", "\r\n", "😀", "e\u0301", "字" * 700, "long " * 300, " " * 1500]
@@ -42,7 +41,7 @@ def test_whatever_a_network_says_the_answer_is_the_document_s_own_text(shipped, 
         extract(f"<title>Not in the text</title>{markup}".encode(), "a.html"),
         np.random.default_rng(seed),
     )
-    tokenizer = parts_of(shipped).finder.tokenizer
+    tokenizer = shipped.parts.finder.tokenizer
     for passage in [*passages_of(document), whole_passage(document)]:
         window = next(
             tokenizer.windows(tokenizer.units("Why?"), confined(tokenizer.tokenize(passage.text), passage.pieces))

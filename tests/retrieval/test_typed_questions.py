@@ -3,7 +3,6 @@ from builders import saved, word_file
 from corpus import BUILDER, LIGHTHOUSE, filler
 
 import demur
-from demur.retrieval.collection import query_on_documents
 from demur.retrieval.questions import names_in, without_greetings
 from demur.retrieval.terms import terms_of
 
@@ -46,7 +45,7 @@ def test_a_name_that_no_document_mentions_is_declined_with_the_closest_place(sma
     ],
 )
 def test_greetings_and_slips_go_and_real_words_and_names_stay(fleet, typed, meant):
-    assert query_on_documents(typed, fleet).question.rstrip("?!") == meant
+    assert fleet.collection.query(typed).question.rstrip("?!") == meant
 
 
 def test_greetings_change_nothing_on_a_short_text_either(shipped):
@@ -79,6 +78,6 @@ def test_copies_fill_neither_the_passages_nor_the_alternatives(small, tmp_path):
         (tmp_path / f"{number}.txt").write_text("Ines Okafor locks the gate. Hugo opens the gate.")
     (tmp_path / "other.txt").write_text("On Sundays, Ines Okafor locks the gate early.")
     documents = demur.Documents(tmp_path)
-    assert len(query_on_documents("Who locks the gate?", documents).passages) == 2
+    assert len(documents.collection.query("Who locks the gate?").passages) == 2
     answer = small.ask("Who locks the gate?", documents, top_k=3)
     assert answer.text == "Ines Okafor" and "Ines Okafor" not in [one.text for one in answer.alternatives]

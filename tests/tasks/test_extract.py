@@ -16,8 +16,8 @@ import pytest
 from corpus import BUILDER, LIGHTHOUSE, facts, filler, write_pdf
 
 import demur
-from demur.data.squad import write_squad
 from demur.documents import guarded
+from demur.labels.squad import write_squad
 from demur.readers import answering
 from demur.readers.extracting import repeats_the_question
 from demur.tasks import extract as extracting

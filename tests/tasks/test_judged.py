@@ -14,9 +14,8 @@ from demur.calibration.certification import Sample, certify, threshold_for, time
 from demur.calibration.drift import is_unlike, profile_of
 from demur.calibration.judging import risk_after
 from demur.calibration.record import Calibration
-from demur.data.labelled.loading import read_labelled
-from demur.data.squad import write_squad
-from demur.readers.reader import parts_of
+from demur.labels.labelled.loading import read_labelled
+from demur.labels.squad import write_squad
 from demur.tasks.review import ChangedElsewhere, Review, answers_in
 
 EXAMPLES = facts(60, seed=3)
@@ -46,7 +45,7 @@ def written(path, rows, delimiter=",", header=str):
 
 def thresholds(cli, path):
     cli("calibrate", path, "--out", path.with_suffix(""))
-    return parts_of(demur.load(path.with_suffix(""))).manifest.calibration["paragraphs"].thresholds
+    return demur.load(path.with_suffix("")).parts.manifest.calibration["paragraphs"].thresholds
 
 
 def test_a_judged_file_calibrates_as_it_is_and_as_excel_saves_it(cli, rows, tmp_path):
@@ -99,7 +98,7 @@ def test_a_judged_file_is_a_labelled_set_and_is_never_overwritten(cli, rows, pre
 @pytest.mark.parametrize("suffix", ["jsonl", "csv", "xlsx"])
 def test_each_judgement_is_in_the_file_at_once_and_a_second_tab_cannot_replace_it(tiny, predicted, tmp_path, suffix):
     (path := tmp_path / f"a.{suffix}").write_bytes((predicted / f"answers.{suffix}").read_bytes())
-    one, other = (Review(path, parts_of(tiny), 30, tmp_path / "out") for _ in range(2))
+    one, other = (Review(path, tiny.parts, 30, tmp_path / "out") for _ in range(2))
     before, key = answers_in(path)[1], one.progress()[0]
     with pytest.raises(demur.DemurError, match="does not hold these words"):
         one.judge(key, "wrong", "Nobody Known")
@@ -130,7 +129,7 @@ def test_judged_fields_get_rates_of_their_own(cli, tiny, tmp_path, suffix):
             book["Fields"].cell(number, 5, text)
         book.save(path)
     else:
-        review = Review(path, parts_of(tiny), 200, tmp_path / "unused")
+        review = Review(path, tiny.parts, 200, tmp_path / "unused")
         while key := review.progress()[0]:
             review.judge(key, "right")
     printed = cli("calibrate", path, "--out", tmp_path / "mine").out

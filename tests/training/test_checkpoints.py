@@ -15,12 +15,11 @@ from huggingface_hub import errors
 import demur
 from demur.export import conversion
 from demur.export.checkpoints import read_bert
-from demur.readers.reader import parts_of
 from demur.training.origins import open_origin
 
 
 def assert_logits_agree(name, question, context):
-    scanner = parts_of(demur.load(name, precision="fp32")).finder
+    scanner = demur.load(name, precision="fp32").parts.finder
     [window] = scanner.tokenizer.windows(scanner.tokenizer.units(question), scanner.tokenizer.tokenize(context))
     inputs = transformers.AutoTokenizer.from_pretrained(name)(question, context, return_tensors="pt")
     with torch.no_grad():
@@ -51,11 +50,11 @@ def test_a_real_bert_gives_transformers_logits(tmp_path):
 
 
 def test_conversion_falls_back_to_fp32_when_int8_changes_the_answers(checkpoint, tmp_path, monkeypatch):
-    assert parts_of(demur.load(checkpoint("bert"))).manifest.precision == "int8"
+    assert demur.load(checkpoint("bert")).parts.manifest.precision == "int8"
     monkeypatch.setenv("DEMUR_CACHE", str(tmp_path))
     monkeypatch.setattr(conversion, "_MOST_PROBABILITY_MOVED", 0)
     with pytest.warns(demur.DemurWarning, match="runs in fp32"):
-        assert parts_of(demur.load(checkpoint("bert"))).manifest.precision == "fp32"
+        assert demur.load(checkpoint("bert")).parts.manifest.precision == "fp32"
 
 
 def test_an_interrupted_conversion_leaves_nothing_and_two_may_race(checkpoint, tmp_path, monkeypatch):
@@ -66,7 +65,7 @@ def test_an_interrupted_conversion_leaves_nothing_and_two_may_race(checkpoint, t
     assert not list(tmp_path.rglob("*.onnx"))
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(demur.load, [checkpoint("bert")] * 2)
-    assert parts_of(first).folder == parts_of(second).folder and len(list(tmp_path.rglob("*.onnx"))) == 1
+    assert first.parts.folder == second.parts.folder and len(list(tmp_path.rglob("*.onnx"))) == 1
 
 
 def test_a_squad_1_checkpoint_is_said_never_to_decline(checkpoint):

@@ -9,7 +9,7 @@ from corpus import LIGHTHOUSE, facts
 from msgspec.structs import replace
 
 from demur.augment.neighbours import Neighbours
-from demur.data.example import Example
+from demur.labels.example import Example
 from demur.metrics import judge_all, summarise
 from demur.networks.encoder import EncoderLayer
 from demur.networks.qanet import SeparableConvolution

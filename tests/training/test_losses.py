@@ -7,10 +7,8 @@ from corpus import facts
 from torch import nn
 
 from demur.augment.neighbours import Neighbours
-from demur.data.vector_sources import open_vectors
 from demur.inference.tokens import WordTokenizer
 from demur.inference.windows import WindowSettings
-from demur.readers.reader import parts_of
 from demur.training.batches import Batches
 from demur.training.feeds import Mixing, Pass
 from demur.training.models import Model
@@ -18,6 +16,7 @@ from demur.training.objective import Objective
 from demur.training.optimising import Average, learning_rate
 from demur.training.recipes import RECIPES, choose_recipe
 from demur.training.teacher import Teacher
+from demur.vectors.sources import open_vectors
 
 
 class Table:
@@ -88,7 +87,7 @@ def test_averaging_touches_neither_the_live_weights_nor_the_learning_rate():
 
 def test_a_teacher_s_targets_reach_another_tokenizer_and_are_computed_once(trained, small, monkeypatch):
     examples = [example for example in facts(4) if example.answerable]
-    windows = batch_at(Batches(examples, parts_of(small).finder.tokenizer, RECIPES["finetune"], None), 0).windows
+    windows = batch_at(Batches(examples, small.parts.finder.tokenizer, RECIPES["finetune"], None), 0).windows
     logits = Teacher(trained)(windows, 64)
     assert [tuple(row) for row in logits.argmax(-1).tolist()] == [one.label for one in windows]
     monkeypatch.setattr("demur.inference.scanner.Scanner.logits", None)

@@ -6,9 +6,8 @@ from random import Random
 import pytest
 from corpus import facts
 
-from demur.data.labelled.loading import read_labelled
-from demur.data.squad import write_squad
-from demur.readers.reader import parts_of
+from demur.labels.labelled.loading import read_labelled
+from demur.labels.squad import write_squad
 from demur.training.batches import Batches, Planned
 from demur.training.mixture import Share, drawn, read_mixture, split_by_document
 from demur.training.recipes import RECIPES
@@ -50,7 +49,7 @@ def test_a_mixture_trains_an_encoder_with_a_teacher_and_the_everyday_edits(cli, 
 def test_a_generated_set_is_drawn_afresh_in_every_epoch_and_the_same_on_resuming(mixture, small):
     mixture.write_text('forms = { generate = "Forms" }')
     read = read_mixture(mixture, 0.1)
-    batches = Batches(read.train, parts_of(small).finder.tokenizer, RECIPES["finetune"], None, read.shares)
+    batches = Batches(read.train, small.parts.finder.tokenizer, RECIPES["finetune"], None, read.shares)
     first, again, later = (
         {one.window.tokens.text for one in batches.prepare(Planned(step, [0, 1, 2])).windows} for step in (0, 0, 999)
     )

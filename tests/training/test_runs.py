@@ -8,14 +8,13 @@ import torch
 from corpus import LIGHTHOUSE, facts
 
 import demur
-from demur.data.labelled.loading import read_labelled
-from demur.data.squad import write_squad
 from demur.export.weights import serialised
 from demur.inference.runtime import open_session
 from demur.inference.scanner import Scanner
+from demur.labels.labelled.loading import read_labelled
+from demur.labels.squad import write_squad
 from demur.networks.settings import QanetSettings
 from demur.readers.folder import read_manifest
-from demur.readers.reader import parts_of
 from demur.training import checkpoint as checkpoints
 from demur.training import loop, objective
 from demur.training.models import has_bf16
@@ -33,7 +32,7 @@ def weights(out, part="live"):
 def test_every_recipe_trains_exports_and_is_restored(cli, train_command, tmp_path, recipe):
     shallow = {"blocks": 1} if isinstance(RECIPES[recipe].network, QanetSettings) else {}
     cli(*train_command(recipe, out := tmp_path / "reader", examples=16, **shallow))
-    scanner: Scanner = parts_of(demur.load(out)).finder
+    scanner: Scanner = demur.load(out).parts.finder
     [window] = scanner.tokenizer.windows(
         scanner.tokenizer.units("Who built it?"), scanner.tokenizer.tokenize(LIGHTHOUSE)
     )

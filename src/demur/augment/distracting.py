@@ -10,7 +10,7 @@ import numpy as np
 
 from demur.augment.edits import holds_gold
 from demur.augment.layouts import title_of_article
-from demur.data.example import Example
+from demur.labels.example import Example
 from demur.retrieval.cutting import LONGEST
 from demur.retrieval.passage import Passage
 from demur.retrieval.retrievers import Retriever, retriever_class

@@ -8,7 +8,7 @@ from random import Random
 
 from demur.augment.neighbours import Neighbours
 from demur.augment.rewriting import Splice, cached_sentences, rewrite, spliced, whole_sentences
-from demur.data.example import Example, Gold
+from demur.labels.example import Example, Gold
 from demur.metrics import normalise
 from demur.text.words import STOP_WORDS, match_case, split_words, word_spans
 

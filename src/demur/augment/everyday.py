@@ -7,7 +7,7 @@ from demur.augment.chances import Chances
 from demur.augment.distracting import Distractor
 from demur.augment.layouts import layout, shorten, shout
 from demur.augment.retyping import retype
-from demur.data.example import Example
+from demur.labels.example import Example
 
 
 class EverydayEditor:

@@ -9,9 +9,9 @@ from random import Random
 import msgspec
 
 from demur.augment.rewriting import Splice, rewrite, whole_sentences
-from demur.data.example import Example, Gold
 from demur.documents.blocks import Document
 from demur.documents.formats.plain import document_of
+from demur.labels.example import Example, Gold
 from demur.retrieval.cutting import LONGEST, passages_of, whole_passage
 from demur.retrieval.passage import Passage
 from demur.retrieval.terms import terms_of

@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from demur.data.vectors import Floats, WordVectors
 from demur.text.words import STOP_WORDS
+from demur.vectors.word_vectors import Floats, WordVectors
 
 CLOSEST = 10
 SHARED_PREFIX = 3

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
-from demur.data.example import Example
+from demur.labels.example import Example
 from demur.text.words import NEGATIONS, QUESTION_WORDS, STOP_WORDS, split_words
 
 _GREETINGS = ("hi, ", "hello! ", "hey ", "Hi there, ", "Good morning. ", "quick question: ", "ok so ", "Sorry, ")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from demur.data.example import Example, Gold
+from demur.labels.example import Example, Gold
 from demur.text.sentences import sentence_spans
 
 Span = tuple[int, int]

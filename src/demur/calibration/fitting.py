@@ -20,9 +20,9 @@ from demur.calibration.confidence import Features, confidence_of, fit_weights
 from demur.calibration.drift import profile_of, repeated_questions
 from demur.calibration.features import features
 from demur.calibration.record import Calibration
-from demur.data.example import Example, article_groups, paragraph_groups
 from demur.errors import some_of
 from demur.inference.reading import Reading
+from demur.labels.example import Example, article_groups, paragraph_groups
 from demur.metrics import judge
 from demur.retrieval.form import PASSAGE_FORM
 from demur.retrieval.retrievers import RETRIEVER

@@ -9,7 +9,7 @@ import numpy as np
 
 from demur.calibration.certification import RISK, Sample
 from demur.calibration.distributions import rank_sum_chance, ranks_of
-from demur.data.judged.reading import Judgement
+from demur.labels.judged.judgements import Judgement
 
 USUAL_SIZE = 200
 _SIGN_OF_PICKING = 1e-3

@@ -26,12 +26,12 @@ def augment(
     from demur.augment.edits import EDITS, Editor
     from demur.augment.everyday import EverydayEditor
     from demur.augment.neighbours import Neighbours
-    from demur.data.example import vocabulary
-    from demur.data.labelled.loading import read_labelled
-    from demur.data.squad import write_squad
-    from demur.data.vector_sources import open_vectors
-    from demur.data.vectors import WordVectors
+    from demur.labels.example import vocabulary
+    from demur.labels.labelled.loading import read_labelled
+    from demur.labels.squad import write_squad
     from demur.readers.folder import SHIPPED
+    from demur.vectors.sources import open_vectors
+    from demur.vectors.word_vectors import WordVectors
 
     require_squad_file(out, data)
     examples = read_labelled(data).examples

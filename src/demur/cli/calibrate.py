@@ -12,7 +12,7 @@ from demur.cli.terminal import say, show, with_progress
 
 if TYPE_CHECKING:
     from demur.calibration.fitting import Calibrated
-    from demur.data.judged.reading import Judgement
+    from demur.labels.judged.judgements import Judgement
 
 _RATES = (0.2, 0.15, 0.1, 0.05, 0.01)
 
@@ -28,10 +28,9 @@ def calibrate(
     precision: shared.Precision = None,
 ) -> None:
     """Certify error rates for a reader on your own labelled questions or judged answers."""
-    from demur.data.judged.reading import judged_file, judgements_in
     from demur.files import require_free_folder, require_writable
+    from demur.labels.judged.judgements import judged_file, judgements_in
     from demur.readers.options import Options
-    from demur.readers.reader import parts_of
     from demur.tasks import calibrate as calibrating
     from demur.tasks import judged
     from demur.tasks.files_named import read_questions
@@ -41,7 +40,7 @@ def calibrate(
     require_writable(out)
     results: Mapping[Any, Calibrated]
     if file := judged_file(data):
-        parts = parts_of(reader_of(rows := judgements_in(file), model, precision))
+        parts = reader_of(rows := judgements_in(file), model, precision).parts
         results = by_subject = judged.from_judgements(parts, rows, data, max_answer_words)
         judged.write_judged(parts, by_subject, out)
     else:

@@ -19,7 +19,7 @@ def check(
     json: Json = False,
 ) -> None:
     """Find and repair faults in a labelled file."""
-    from demur.data.squad import write_squad
+    from demur.labels.squad import write_squad
     from demur.tasks.files_named import inspect_questions
 
     if out:

@@ -20,14 +20,13 @@ def ensemble(
     max_answer_words: MaxAnswerWords = None,
 ) -> None:
     """Combine readers, or prediction files, by majority vote."""
-    from demur.data import predictions
-    from demur.data.labelled.loading import read_labelled
     from demur.files import require_free_folder
+    from demur.labels import predictions
+    from demur.labels.labelled.loading import read_labelled
     from demur.metrics import shown
     from demur.readers import answering
     from demur.readers.options import Options
     from demur.readers.overlap import warn_of_overlap
-    from demur.readers.reader import parts_of
     from demur.tasks import combine
 
     if len(names) < 2:
@@ -44,15 +43,11 @@ def ensemble(
     for name, path in files.items():
         texts[name] = {key: one.text for key, one in predictions.predictions_for(examples, path, True).items()}
     readers = {name: demur.load(name) for name in names if name not in files}
-    words = max_answer_words or max(
-        (parts_of(reader).manifest.max_answer_words for reader in readers.values()), default=1
-    )
+    words = max_answer_words or max((reader.parts.manifest.max_answer_words for reader in readers.values()), default=1)
     for name, reader in readers.items():
-        warn_of_overlap(parts_of(reader), examples)
+        warn_of_overlap(reader.parts, examples)
         pairs = ((example.question, example.context) for example in examples)
-        answers = with_progress(
-            answering.answers(parts_of(reader), pairs, Options(max_answer_words=words)), len(examples)
-        )
+        answers = with_progress(answering.answers(reader.parts, pairs, Options(max_answer_words=words)), len(examples))
         texts[name] = {example.id: answer.text for example, answer in zip(examples, answers, strict=True)}
     for name, own in texts.items():
         if lacking := sorted(set().union(*texts.values()) - set(own)):

@@ -27,15 +27,14 @@ def evaluate(
     ] = None,
 ) -> None:
     """Score readers or prediction files against labelled questions."""
-    from demur.data.predictions import Prediction, predictions_for
     from demur.files import write_text
+    from demur.labels.predictions import Prediction, predictions_for
     from demur.metrics import LABELS, shown
     from demur.readers.answer import place_in_context
     from demur.readers.answering import answers_to
     from demur.readers.folder import DEFAULT
     from demur.readers.options import Options
     from demur.readers.overlap import warn_of_overlap
-    from demur.readers.reader import parts_of
     from demur.report.systems import System
     from demur.tasks.files_named import read_questions
     from demur.tasks.predict import query_of
@@ -54,8 +53,8 @@ def evaluate(
     from_files = [System(str(path), examples, predictions_for(examples, path)) for path in files]
     systems = []
     for name, reader in [(name, demur.load(name, precision=precision)) for name in models]:
-        warn_of_overlap(parts_of(reader), examples)
-        found = answers_to(parts_of(reader), (query_of(one, documents, options) for one in examples), options)
+        warn_of_overlap(reader.parts, examples)
+        found = answers_to(reader.parts, (query_of(one, documents, options) for one in examples), options)
         answers = zip(examples, list(with_progress(found, len(examples))), strict=True)
         predictions = {
             example.id: Prediction(

@@ -27,10 +27,10 @@ def extract(
     precision: shared.Precision = None,
 ) -> None:
     """Put the same questions to every document, and write a table. The same command resumes."""
-    from demur.fields.definition import fields_from, read_fields
+    from demur.answering.fields import fields_from, read_fields
     from demur.readers.options import Options
     from demur.tasks.extract import extract_into
-    from demur.tasks.tables import require_table_path
+    from demur.tasks.extracted import require_table_path
     from demur.tasks.workers import workers_at
 
     Options(max_error=max_error)

@@ -22,4 +22,4 @@ def mcp(
     from demur.readers.options import Options
 
     Options(max_error=max_error)
-    make_server(demur.load(model, precision=precision), demur.Documents(paths), max_error).run("stdio")
+    make_server(demur.load(model, precision=precision), demur.Documents(paths).collection, max_error).run("stdio")

@@ -36,8 +36,8 @@ def as_model(folder: Path) -> str:
 
 
 def require_squad_file(out: Path, data: Path) -> None:
-    from demur.data.tables import DELIMITED, WORKBOOKS
     from demur.files import content_suffix
+    from demur.spreadsheets.tables import DELIMITED, WORKBOOKS
 
     require_output_file(out, data)
     if content_suffix(out) in (*DELIMITED, *WORKBOOKS, ".parquet"):
@@ -55,7 +55,7 @@ def require_output_file(out: Path, *inputs: Path) -> None:
 
 
 def require_answers_file(out: Path, *inputs: Path) -> None:
-    from demur.data.judged.reading import has_judgements
+    from demur.labels.judged.judgements import has_judgements
 
     require_output_file(out, *inputs)
     if has_judgements(out):

@@ -22,9 +22,8 @@ def review(
     with needs_extra("serve", "Reviewing"):
         from demur.server.running import run_review
     from demur.files import require_writable
-    from demur.readers.reader import parts_of
     from demur.tasks.review import Review, answers_in
 
     reader = reader_of(answers_in(file)[1], model, precision)
     require_writable(out := out or file.with_name(f"{file.stem}-reader"))
-    run_review(Review(file, parts_of(reader), size, out), port)
+    run_review(Review(file, reader.parts, size, out), port)

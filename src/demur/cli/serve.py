@@ -23,4 +23,4 @@ def serve(
     with needs_extra("serve", "Serving"):
         from demur.server.running import run_server
 
-    run_server(demur.load(model, precision=precision), demur.Documents(paths) if paths else None, host, port)
+    run_server(demur.load(model, precision=precision), demur.Documents(paths).collection if paths else None, host, port)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from demur.documents.blocks import Cell, Document, Kind, Outline, Range
-from demur.documents.tables import Table, is_banner, shaped
+from demur.documents.headers import Table, is_banner, shaped
 from demur.documents.wording import breaks_off, without_terminal_codes
 from demur.text.sentences import encodable
 

@@ -12,7 +12,7 @@ FORMATS = {
     "plain": ("", ".txt", ".text", ".rst", ".log"),
     "markdown": (".md", ".markdown"),
     "html": (".html", ".htm", ".xhtml"),
-    "pdf.reading": (".pdf",),
+    "pdf.pages": (".pdf",),
     "word": (".docx",),
     "slides": (".pptx",),
     "sheets": (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"),

@@ -9,13 +9,13 @@ import numpy as np
 import tokenizers
 from safetensors import SafetensorError, safe_open
 
-from demur.data.vectors import Floats
 from demur.errors import DemurError, first_line
 from demur.files import MEGABYTE, decode, read_bytes
 from demur.inference.windows import WindowSettings
 from demur.networks.bert_layout import Config, as_encoder, is_plain_bert
 from demur.networks.settings import EncoderSettings
 from demur.text.scripts import count_scripts
+from demur.vectors.word_vectors import Floats
 
 LARGEST_NETWORK = 2**31 - 50 * MEGABYTE
 """In bytes."""

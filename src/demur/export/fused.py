@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from onnx import GraphProto, NodeProto, TensorProto, helper, numpy_helper
 
-from demur.data.vectors import Floats
 from demur.export.weights import RUNTIME_DOMAIN, TRANSPOSED
 from demur.networks.settings import EncoderSettings
+from demur.vectors.word_vectors import Floats
 
 
 class _Graph:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from demur.data.vectors import Floats
+from demur.vectors.word_vectors import Floats
 
 _LARGEST = 127
 _BUNCHED = 0.24

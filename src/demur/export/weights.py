@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 from onnx import GraphProto, ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
-from demur.data.vectors import Floats
 from demur.export.rounding import round_weights
+from demur.vectors.word_vectors import Floats
 
 OPSET = 17
 RUNTIME_DOMAIN = "com.microsoft"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur.data.vectors import Floats
 from demur.inference.windows import Window
 from demur.text.words import STOP_WORDS
+from demur.vectors.word_vectors import Floats
 
 _TOKENS_PER_WORD = 4
 """Bounds an answer in text that has no spaces to count words by."""

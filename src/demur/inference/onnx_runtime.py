@@ -6,10 +6,10 @@ from threading import get_ident
 from onnxruntime import InferenceSession, SessionOptions
 
 from demur.cores import in_pool
-from demur.data.vectors import Floats
 from demur.errors import DemurError, first_line
 from demur.inference.threaded_copy import ThreadedCopy
 from demur.inference.tokens import Arrays
+from demur.vectors.word_vectors import Floats
 
 _SLOWER_WHEN_FUSED = ["SkipLayerNormFusion"]
 """That kernel is not vectorised: it took a fifth of the time of reading with small."""

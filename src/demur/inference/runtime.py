@@ -4,8 +4,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Protocol
 
-from demur.data.vectors import Floats
 from demur.inference.tokens import Arrays
+from demur.vectors.word_vectors import Floats
 
 RUNTIMES = {"onnxruntime": "demur.inference.onnx_runtime:OnnxSession"}
 """Each is imported when it is first used."""

@@ -7,7 +7,6 @@ from itertools import groupby
 from typing import TypeVar
 
 from demur.cores import on_all_cores
-from demur.data.vectors import Floats
 from demur.errors import warn
 from demur.inference.decoding import Span, decode_window
 from demur.inference.reading import Reading, distinct_spans
@@ -15,7 +14,8 @@ from demur.inference.runtime import Session
 from demur.inference.tokens import Tokenizer
 from demur.inference.windows import LONGEST_WINDOW, Window, confined
 from demur.retrieval.query import Query
-from demur.text.values import whole_value
+from demur.values.widening import whole_value
+from demur.vectors.word_vectors import Floats
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -12,10 +12,10 @@ import numpy as np
 import tokenizers
 from numpy.typing import NDArray
 
-from demur.data.vectors import WordVectors
 from demur.inference.windows import Ints, Tokens, Units, Window, WindowSettings, cut_windows
 from demur.text.sentences import encodable
 from demur.text.words import split_words, without_shouting, word_spans
+from demur.vectors.word_vectors import WordVectors
 
 Arrays = dict[str, NDArray[Any]]
 

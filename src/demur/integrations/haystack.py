@@ -9,7 +9,7 @@ from demur.errors import needs_extra, warn
 from demur.integrations.haystack_decoding import Candidate, certified_candidates, scored_candidates
 from demur.loading import load
 from demur.readers.options import Options, require_text
-from demur.readers.reader import Reader, parts_of
+from demur.readers.reader import Reader
 
 with needs_extra("haystack", "The Haystack component"):
     from haystack import Document, ExtractedAnswer, component, default_from_dict, default_to_dict
@@ -98,7 +98,7 @@ class ExtractiveReader:
             warn(f"The document {document.id} has no text, and is passed over.")
         if not (readable := [document for document in documents if (document.content or "").strip()]):
             return {"answers": []}
-        parts, texts = parts_of(self._reader), [document.content or "" for document in readable]
+        parts, texts = self._reader.parts, [document.content or "" for document in readable]
         if settings["max_error"] is None:
             found = scored_candidates(parts, question, texts, settings)
         else:

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from demur.data.vectors import Floats
 from demur.documents.formats.plain import document_of
 from demur.inference.windows import Window
 from demur.integrations.pipeline_decoding import PipelineSettings, windows_as_typed
@@ -13,6 +12,7 @@ from demur.readers.answering import answers_to, warn_of_language
 from demur.readers.options import Options
 from demur.readers.parts import Parts
 from demur.retrieval.index import index_of, query_on_text
+from demur.vectors.word_vectors import Floats
 
 _USUAL_ANSWERS_PER_WINDOW = 20
 

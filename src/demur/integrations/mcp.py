@@ -12,13 +12,14 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from demur import __version__
+from demur.answering.fields import fields_from
 from demur.errors import DemurError, collecting_warnings
-from demur.fields.definition import fields_from
 from demur.readers.answer import as_json
+from demur.readers.answering import answers
 from demur.readers.extracting import rows_of, unread_rows
 from demur.readers.options import Options
-from demur.readers.reader import Reader, parts_of
-from demur.retrieval.collection import Documents, document_in, sources_of
+from demur.readers.reader import Reader
+from demur.retrieval.collection import Collection
 
 _MOST_FILES = 50
 _INSTRUCTIONS = (
@@ -43,7 +44,7 @@ def _as_tool_call() -> Iterator[list[str]]:
         raise ToolError(str(error)) from error
 
 
-def make_server(reader: Reader, documents: Documents, usual_rate: float | None = None) -> MCPServer:
+def make_server(reader: Reader, documents: Collection, usual_rate: float | None = None) -> MCPServer:
     """No tool takes a path, so none can reach outside `documents`."""
     server = MCPServer("demur", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     only_reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -55,7 +56,8 @@ def make_server(reader: Reader, documents: Documents, usual_rate: float | None =
         If the documents do not answer it, `declined` is true, and `closest` is the nearest place that was found.
         """
         with _as_tool_call() as warnings:
-            answer = reader.ask(question, documents, max_error=usual_rate if max_error is None else max_error)
+            options = Options(max_error=usual_rate if max_error is None else max_error)
+            [answer] = answers(reader.parts, [(question, documents)], options)
         return {"declined": not answer} | as_json(answer, alternatives=False) | {"warnings": warnings}
 
     @server.tool(annotations=only_reads)
@@ -71,7 +73,7 @@ def make_server(reader: Reader, documents: Documents, usual_rate: float | None =
         """
         with _as_tool_call() as warnings:
             wanted, rate = fields_from(fields), Options(max_error=max_error).max_error or usual_rate
-            everything = sorted([*sources_of(documents), *documents.skipped])
+            everything = sorted([*documents.sources(), *documents.skipped])
             if not (
                 sources := [one for one in everything if fnmatch(one, files) or fnmatch(PurePath(one).name, files)]
             ):
@@ -81,7 +83,7 @@ def make_server(reader: Reader, documents: Documents, usual_rate: float | None =
                 if cause := documents.skipped.get(source):
                     rows += unread_rows(wanted, source, cause)
                 else:
-                    rows += rows_of(parts_of(reader), wanted, document_in(documents, source), source, rate)
+                    rows += rows_of(reader.parts, wanted, documents.document(source), source, rate)
         covered = min(len(sources), skip + _MOST_FILES)
         return {"rows": rows, "covered": covered, "remaining": len(sources) - covered, "warnings": warnings}
 

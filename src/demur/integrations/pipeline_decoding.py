@@ -12,13 +12,13 @@ from typing import TypedDict
 
 import numpy as np
 
-from demur.data.vectors import Floats
 from demur.errors import DemurError, warn
 from demur.inference.decoding import log_softmax
 from demur.inference.scanner import Scanner
 from demur.inference.windows import Window, cut_windows
 from demur.readers.answering import warn_of_language
-from demur.readers.reader import Reader, parts_of
+from demur.readers.reader import Reader
+from demur.vectors.word_vectors import Floats
 
 
 class Result(TypedDict):
@@ -49,10 +49,10 @@ def pipeline_results(
     reader: Reader, pairs: Iterable[tuple[str, str]], settings: PipelineSettings
 ) -> Iterator[list[Result]]:
     def checked(pair: tuple[str, str]) -> tuple[str, str]:
-        warn_of_language(parts_of(reader), pair[1])
+        warn_of_language(reader.parts, pair[1])
         return pair
 
-    finder = parts_of(reader).finder
+    finder = reader.parts.finder
     copies = zip(finder.scanners(), tee(map(checked, pairs), len(finder.scanners())), strict=True)
     for found in zip(*(_results(scanner, copy, settings) for scanner, copy in copies), strict=True):
         yield found[finder.choose([results[0]["answer"] if results else None for results in found])]

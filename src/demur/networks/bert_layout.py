@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from demur.data.vectors import Floats
 from demur.networks.settings import EncoderSettings
+from demur.vectors.word_vectors import Floats
 
 Config = Mapping[str, Any]
 """A checkpoint's config.json."""

@@ -46,7 +46,8 @@ class Answer:
     """Only after declining."""
     alternatives: list["Answer"] = field(default_factory=list)
     """The next best answers, when `top_k` is above 1. No error rate is promised for them."""
-    _place_in_context: int = field(default=0, repr=False, compare=False)
+    context_start: int | None = None
+    """Where `context` begins, counted as `start` is."""
 
     def __bool__(self) -> bool:
         return self.text is not None
@@ -72,7 +73,7 @@ def quoted(reading: Reading, span: Span, confidence: float) -> Answer:
         source=passage.source,
         page=excerpt.page,
         section=excerpt.section,
-        _place_in_context=start - first,
+        context_start=excerpt.offset + first,
     )
 
 
@@ -100,7 +101,7 @@ def _closest(reading: Reading) -> Place | None:
 
 def place_in_context(answer: Answer) -> int:
     """Where the quote starts in `answer.context`."""
-    return answer._place_in_context
+    return (answer.start or 0) - (answer.context_start or 0)
 
 
 def as_json(answer: Answer, alternatives: bool = True) -> dict[str, Any]:

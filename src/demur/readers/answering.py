@@ -12,12 +12,13 @@ from demur.readers import thresholds
 from demur.readers.answer import Answer, answer_from
 from demur.readers.options import Options, require_text
 from demur.readers.parts import Parts
-from demur.retrieval.collection import Documents, query_on_documents
+from demur.retrieval.collection import Collection
+from demur.retrieval.documents import Documents
 from demur.retrieval.index import query_on_text
 from demur.retrieval.query import Query, Regime
 from demur.text.scripts import is_other_language, unknown_script
 
-Pair = tuple[str, str | Documents]
+Pair = tuple[str, str | Documents | Collection]
 
 
 def answers(parts: Parts, pairs: Iterable[Pair], options: Options) -> Iterator[Answer]:
@@ -41,8 +42,8 @@ def query_for(pair: Pair, options: Options) -> Query:
     if not (isinstance(pair, tuple | list) and len(pair) == 2):
         raise DemurError(f"ask_many takes (question, context) pairs, and was given a {type(pair).__name__}.")
     question, context = require_text(pair[0], "question", "Give a question in words."), pair[1]
-    if isinstance(context, Documents):
-        return query_on_documents(question, context)
+    if isinstance(context, Documents | Collection):
+        return (context.collection if isinstance(context, Documents) else context).query(question)
     text = require_text(context, "context", "Give the text itself, or demur.Documents(path) for files.")
     # An error rate is certified for reading the best few passages of a long text, not all of them.
     return query_on_text(question, text, everything=options.max_error is None)

@@ -7,15 +7,12 @@ from typing import TypedDict
 
 import msgspec
 
+from demur.answering import names
+from demur.answering.fields import Field
 from demur.calibration.confidence import UNCALIBRATED, confidence_of
 from demur.calibration.features import features
 from demur.documents.blocks import Document
 from demur.documents.formats.plain import document_of
-from demur.fields import names
-from demur.fields.dates import order_shown_by
-from demur.fields.definition import DateOrder, Field
-from demur.fields.found import Found
-from demur.fields.values import values_in
 from demur.inference.decoding import Span
 from demur.inference.reading import Reading
 from demur.readers import thresholds
@@ -23,13 +20,16 @@ from demur.readers.answer import Answer, quoted
 from demur.readers.answering import warn_of_language
 from demur.readers.options import require_text
 from demur.readers.parts import Parts
-from demur.retrieval.collection import Documents, document_in, sources_of
+from demur.retrieval.collection import Collection
 from demur.retrieval.cutting import LONGEST, whole_passage
 from demur.retrieval.index import Index, index_of
 from demur.retrieval.opening import openings_of
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
 from demur.retrieval.terms import terms_of, words_of
+from demur.values.dates import order_shown_by
+from demur.values.finding import values_in
+from demur.values.found import DateOrder, Found
 
 _PASSAGES_FOR_A_FIELD = 2
 _SPANS, _SPANS_FOR_MANY = 4, 12
@@ -59,13 +59,12 @@ class Row(TypedDict):
     note: str | None
 
 
-def all_rows(parts: Parts, fields: Sequence[Field], documents: Documents | str, max_error: float | None) -> list[Row]:
-    if not isinstance(documents, Documents):
+def all_rows(parts: Parts, fields: Sequence[Field], documents: Collection | str, max_error: float | None) -> list[Row]:
+    if not isinstance(documents, Collection):
         text = require_text(documents, "document", "Give its text, or demur.Documents(path) for files.")
         return rows_of(parts, fields, document_of(text), None, max_error)
     by_source = {
-        source: rows_of(parts, fields, document_in(documents, source), source, max_error)
-        for source in sources_of(documents)
+        source: rows_of(parts, fields, documents.document(source), source, max_error) for source in documents.sources()
     }
     by_source |= {source: unread_rows(fields, source, cause) for source, cause in documents.skipped.items()}
     return [row for source in sorted(by_source) for row in by_source[source]]

@@ -1,6 +1,5 @@
 """Opening, checking and writing a reader's folder."""
 
-import hashlib
 import os
 import shutil
 from collections.abc import Iterable, Sequence
@@ -10,12 +9,13 @@ from pathlib import Path
 import msgspec
 import tokenizers
 
-from demur.data.example import Example, digest
-from demur.data.vectors import WordVectors
+from demur.digests import checksum, digest
 from demur.errors import DemurError, first_line
-from demur.files import reading, users_path
+from demur.files import users_path
 from demur.inference.tokens import SubwordTokenizer, Tokenizer, WordTokenizer
+from demur.labels.example import Example
 from demur.readers.manifest import FORMAT, Manifest
+from demur.vectors.word_vectors import WordVectors
 
 MANIFEST = "manifest.json"
 NETWORK = "network.onnx"
@@ -76,11 +76,6 @@ def copy_reader(source: Path, destination: Path) -> None:
         copy_reader(source / member.folder, destination / member.folder)
     for name in (MANIFEST, *manifest.files):
         shutil.copyfile(source / name, destination / name)
-
-
-def checksum(path: Path) -> str:
-    with reading(path), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def open_tokenizer(folder: Path, manifest: Manifest) -> Tokenizer:

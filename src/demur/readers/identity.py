@@ -5,7 +5,7 @@ from typing import NamedTuple
 import msgspec
 
 from demur import __version__
-from demur.data.example import digest
+from demur.digests import digest
 from demur.readers.parts import Parts
 from demur.retrieval.form import PASSAGE_FORM
 from demur.retrieval.retrievers import RETRIEVER

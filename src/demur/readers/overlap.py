@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from demur.data.example import Example
 from demur.errors import count_of, some_of, warn
+from demur.labels.example import Example
 from demur.readers.folder import answer_mark, question_mark, trained_questions
 from demur.readers.parts import Parts
 

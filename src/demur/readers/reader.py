@@ -5,30 +5,33 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from demur.fields.definition import Fields, fields_from
+from demur.answering.fields import Fields, fields_from
 from demur.files import reading
 from demur.readers.answer import Answer
 from demur.readers.answering import answers
 from demur.readers.folder import MANIFEST, SHIPPED
 from demur.readers.options import Options
 from demur.readers.parts import Parts, open_parts
-from demur.retrieval.collection import Documents
+from demur.retrieval.documents import Documents
 
 
 class Reader:
     """What `demur.load` gives. Several threads may use one at once."""
 
+    parts: Parts
+    """What demur's own commands work with. It is no part of the interface."""
+
     def __init__(self, folder: Path, name: str) -> None:
-        self._parts = open_parts(folder.absolute(), name)
+        self.parts = open_parts(folder.absolute(), name)
 
     def __repr__(self) -> str:
-        return f"<demur.Reader {self._parts.name!r}>"
+        return f"<demur.Reader {self.parts.name!r}>"
 
     def __reduce__(self) -> tuple[Callable[..., "Reader"], tuple[str, str]]:
         """A pickle holds the reader's place and not its weights. Each process opens it once."""
-        folder = self._parts.folder.resolve()
+        folder = self.parts.folder.resolve()
         shipped = [name for name, home in SHIPPED.items() if home.resolve() == folder]
-        return _reopened, (shipped[0] if shipped else str(folder), self._parts.name)
+        return _reopened, (shipped[0] if shipped else str(folder), self.parts.name)
 
     def ask(
         self,
@@ -57,7 +60,7 @@ class Reader:
     ) -> list[Answer]:
         """What `ask` gives for each (question, context), in order, on all cores."""
         options = Options(max_error=max_error, top_k=top_k, max_answer_words=max_answer_words)
-        return list(answers(self._parts, pairs, options))
+        return list(answers(self.parts, pairs, options))
 
     def extract(
         self, fields: Fields, documents: Documents | str, *, max_error: float | None = None
@@ -71,7 +74,8 @@ class Reader:
         from demur.readers.extracting import all_rows
 
         Options(max_error=max_error)
-        return [dict(row) for row in all_rows(self._parts, fields_from(fields), documents, max_error)]
+        asked = documents.collection if isinstance(documents, Documents) else documents
+        return [dict(row) for row in all_rows(self.parts, fields_from(fields), asked, max_error)]
 
 
 def _reopened(place: str, name: str) -> Reader:
@@ -83,8 +87,3 @@ def _reopened(place: str, name: str) -> Reader:
 @lru_cache(maxsize=4)
 def _opened(folder: Path, name: str, _changed: int) -> Reader:
     return Reader(folder, name)
-
-
-def parts_of(reader: Reader) -> Parts:
-    """For demur's own modules. As a function, it stays out of what a `Reader` promises its users."""
-    return reader._parts

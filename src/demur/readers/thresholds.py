@@ -2,10 +2,10 @@
 
 from pathlib import PurePath
 
+from demur.answering.fields import Field
 from demur.calibration.certification import threshold_for
 from demur.calibration.record import ALL_FIELDS, Calibration
 from demur.errors import DemurError, some_of, warn
-from demur.fields.definition import Field
 from demur.readers.options import Options
 from demur.readers.parts import Parts
 from demur.retrieval.form import PASSAGE_FORM

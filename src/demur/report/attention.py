@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from demur.data.example import Example
 from demur.inference.tokens import WordTokenizer
-from demur.readers.reader import parts_of
+from demur.labels.example import Example
 from demur.report.plots import attention_plot
 from demur.report.systems import System
 
@@ -23,7 +22,7 @@ def example_for_maps(examples: Sequence[Example]) -> Example | None:
 def attention_maps(systems: Sequence[System], example: Example) -> Iterator[str]:
     for output, label in _MAPS.items():
         for system in systems:
-            scanners = parts_of(system.reader).finder.scanners() if system.reader else []
+            scanners = system.reader.parts.finder.scanners() if system.reader else []
             for number, scanner in enumerate(scanners, 1):
                 tokenizer = scanner.tokenizer
                 if isinstance(tokenizer, WordTokenizer) and output in scanner.session.outputs:

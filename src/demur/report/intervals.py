@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from demur.data.example import Example, article_groups, paragraph_groups
+from demur.labels.example import Example, article_groups, paragraph_groups
 from demur.metrics import FRACTIONS, METRIC_NAMES, Outcome, shares
 
 _RESAMPLES = 2000

@@ -3,8 +3,8 @@
 from html import escape
 from itertools import pairwise
 
-from demur.data.example import Example
-from demur.data.predictions import Prediction
+from demur.labels.example import Example
+from demur.labels.predictions import Prediction
 
 _AROUND = 250
 

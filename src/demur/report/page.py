@@ -11,7 +11,6 @@ from pathlib import Path
 from demur.errors import DemurError, count_of
 from demur.files import reading
 from demur.metrics import LABELS, shown, summarise
-from demur.readers.reader import parts_of
 from demur.report import plots
 from demur.report.attention import attention_maps, example_for_maps
 from demur.report.intervals import cautious_intervals, sampling_units
@@ -126,7 +125,7 @@ def _mistakes(systems: Sequence[System]) -> str:
 def _pictures(systems: Sequence[System]) -> Iterator[str]:
     note = "Answers are added from the most confident down. A file without confidences is one point."
     yield _section("The price of answering more", note, plots.risk_plot(systems))
-    if any(system.reader and parts_of(system.reader).manifest.curves for system in systems):
+    if any(system.reader and system.reader.parts.manifest.curves for system in systems):
         yield _section("Training", "Each reader is validated on its own run's questions.", plots.curves_plot(systems))
     if (example := example_for_maps(systems[0].examples)) and (maps := list(attention_maps(systems, example))):
         note = (

@@ -12,10 +12,9 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from demur.data.vectors import Floats
-from demur.readers.reader import parts_of
 from demur.report.systems import System
 from demur.text.sentences import encodable
+from demur.vectors.word_vectors import Floats
 
 _STYLE: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False, "font.size": 9}
 _FEWEST_ANSWERS = 10
@@ -72,7 +71,7 @@ def curves_plot(systems: Sequence[System]) -> str:
     panels = _panels("Training loss", "Validation loss", "Validation F1", across="thousands of examples")
     lines = {}
     for number, system in enumerate(systems):  # One without curves still takes its colour, as in the other plots.
-        if not (curves := system.reader and parts_of(system.reader).manifest.curves):
+        if not (curves := system.reader and system.reader.parts.manifest.curves):
             continue
         for panel, (curve, name) in zip(
             panels, [("training", "loss"), ("validation", "loss"), ("validation", "f1")], strict=True

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from demur.data.example import Example
-from demur.data.predictions import Prediction
+from demur.labels.example import Example
+from demur.labels.predictions import Prediction
 from demur.metrics import Metrics, Outcome, best_thresholds, judge, summarise
 from demur.readers.reader import Reader
 

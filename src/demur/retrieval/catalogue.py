@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from demur.data.example import digest
+from demur.digests import digest
 from demur.documents.extraction import extract
 from demur.documents.limits import FILE_LIMIT
 from demur.errors import DemurError, collecting_warnings

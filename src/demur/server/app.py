@@ -1,6 +1,6 @@
 """The HTTP API."""
 
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Container
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -9,9 +9,11 @@ from fastapi import FastAPI, Request, Response
 from demur.documents.extraction import extract as extract_document
 from demur.errors import DemurError, collecting_warnings
 from demur.integrations.pipeline import QuestionAnsweringPipeline
-from demur.readers.answer import Answer, as_json, place_in_context
-from demur.readers.reader import Reader, parts_of
-from demur.retrieval.collection import Documents
+from demur.readers.answer import Answer, as_json
+from demur.readers.answering import answers
+from demur.readers.options import Options
+from demur.readers.reader import Reader
+from demur.retrieval.collection import Collection
 from demur.server import schemas
 from demur.server.basics import new_app
 from demur.server.lanes import Lanes
@@ -26,11 +28,10 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 
 
 def _quote(answer: Answer) -> dict[str, Any]:
-    start = None if answer.start is None else answer.start - place_in_context(answer)
-    return as_json(answer, alternatives=False) | {"context_start": start}
+    return as_json(answer, alternatives=False) | {"context_start": answer.context_start}
 
 
-def make_app(reader: Reader, documents: Documents | None, hosts: Collection[str] | None = None) -> FastAPI:
+def make_app(reader: Reader, documents: Collection | None, hosts: Container[str] | None = None) -> FastAPI:
     lanes, shelves, pipeline = Lanes(), Shelves(), QuestionAnsweringPipeline(reader, {})
 
     @asynccontextmanager
@@ -43,7 +44,7 @@ def make_app(reader: Reader, documents: Documents | None, hosts: Collection[str]
 
     @app.get("/health")
     async def health() -> schemas.Health:
-        manifest = parts_of(reader).manifest
+        manifest = reader.parts.manifest
         rates = {str(regime): one.lowest_rate for regime, one in manifest.calibration.items() if one.thresholds}
         return schemas.Health(status="ok", model=manifest.name, documents=bool(documents), lowest_error_rates=rates)
 
@@ -53,9 +54,11 @@ def make_app(reader: Reader, documents: Documents | None, hosts: Collection[str]
         if (context := documents if body.context is None else body.context) is None:
             raise DemurError("The request has no context, and the server has no documents. Send the text as context.")
 
+        options = Options(**body.model_dump(exclude={"question", "context"}))
+
         def work() -> dict[str, Any]:
             with collecting_warnings() as warnings:
-                answer = reader.ask(body.question, context, **body.model_dump(exclude={"question", "context"}))
+                answer = next(answers(reader.parts, [(body.question, context)], options))
             return _quote(answer) | {"alternatives": list(map(_quote, answer.alternatives)), "warnings": warnings}
 
         return AsciiJson(await lanes.run(request, work))

@@ -1,7 +1,7 @@
 """What the served page and the review page share: their files, their errors, and showing a source."""
 
 import base64
-from collections.abc import Collection
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ _OWN_FILES_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src data:
 _SHOWN_AROUND = 20_000
 
 
-def new_app(page: str, hosts: Collection[str] | None, host_for_all: bool = True, **options: Any) -> FastAPI:
+def new_app(page: str, hosts: Container[str] | None, host_for_all: bool = True, **options: Any) -> FastAPI:
     app = FastAPI(title="demur", version=__version__, redoc_url=None, default_response_class=AsciiJson, **options)
     app.add_middleware(Limits, hosts=hosts, host_for_all=host_for_all)
     app.add_exception_handler(DemurError, lambda _, error: refusal(422, str(error)))

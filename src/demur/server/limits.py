@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Collection
+from collections.abc import Container
 from typing import Any
 
 from starlette.requests import Request
@@ -41,7 +41,7 @@ class _Refused(Exception):
 class Limits:
     """`hosts` keeps a web page from reaching private documents under a name that it points at this machine."""
 
-    def __init__(self, app: ASGIApp, hosts: Collection[str] | None, host_for_all: bool = True) -> None:
+    def __init__(self, app: ASGIApp, hosts: Container[str] | None, host_for_all: bool = True) -> None:
         """`host_for_all`: whether `hosts` guards every route, or only the pages' own."""
         self._app, self._hosts, self._host_for_all = app, hosts, host_for_all
         self._waiting = self._held = 0

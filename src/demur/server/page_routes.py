@@ -8,18 +8,20 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
+from demur.answering.fields import fields_from
 from demur.errors import DemurError, collecting_warnings
-from demur.fields.definition import fields_from
 from demur.readers.answer import as_json
+from demur.readers.answering import answers
 from demur.readers.extracting import rows_of, unread_rows
 from demur.readers.identity import stamp_of
-from demur.readers.reader import Reader, parts_of
-from demur.retrieval.collection import Documents, document_in, notices_of, path_of, query_on_documents, sources_of
+from demur.readers.options import Options
+from demur.readers.reader import Reader
+from demur.retrieval.collection import Collection
 from demur.server.basics import view_of
 from demur.server.lanes import Lanes
 from demur.server.limits import PAGE_ROUTES, AsciiJson
 from demur.server.shelves import Shelves
-from demur.tasks.tables import is_doubtful, write_extracted
+from demur.tasks.extracted import is_doubtful, write_extracted
 
 _ANSWERS_SHOWN = 4
 _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -52,13 +54,13 @@ class Tabling(BaseModel):
     files: list[list[dict[str, Any]]]
 
 
-def page_routes(reader: Reader, served: Documents | None, lanes: Lanes, shelves: Shelves) -> APIRouter:
-    router, parts = APIRouter(prefix=PAGE_ROUTES.rstrip("/"), include_in_schema=False), parts_of(reader)
+def page_routes(reader: Reader, served: Collection | None, lanes: Lanes, shelves: Shelves) -> APIRouter:
+    router, parts = APIRouter(prefix=PAGE_ROUTES.rstrip("/"), include_in_schema=False), reader.parts
 
     async def on_documents(
         request: Request,
         body: OnShelf,
-        work: Callable[[Documents, Callable[[str], str]], dict[str, Any]],
+        work: Callable[[Collection, Callable[[str], str]], dict[str, Any]],
         long: bool = False,
     ) -> Response:
         """`work` gets the documents, and a function from a file's name on the page to its source."""
@@ -84,37 +86,38 @@ def page_routes(reader: Reader, served: Documents | None, lanes: Lanes, shelves:
 
     @router.post("/documents")
     async def documents(request: Request, body: OnShelf) -> Response:
-        def work(documents: Documents, _: object) -> dict[str, Any]:
-            regime, sources = query_on_documents("What is it?", documents).regime, sources_of(documents)
+        def work(documents: Collection, _: object) -> dict[str, Any]:
+            regime, sources = documents.query("What is it?").regime, documents.sources()
             skipped = [{"source": source, "cause": cause} for source, cause in documents.skipped.items()]
-            return {"sources": sources, "skipped": skipped, "warnings": notices_of(documents), "regime": regime}
+            return {"sources": sources, "skipped": skipped, "warnings": documents.notices(), "regime": regime}
 
         return await on_documents(request, body, work)
 
     @router.post("/ask")
     async def ask(request: Request, body: Asking) -> Response:
-        def work(documents: Documents, _: object) -> dict[str, Any]:
-            return as_json(reader.ask(body.question, documents, max_error=body.max_error, top_k=_ANSWERS_SHOWN))
+        def work(documents: Collection, _: object) -> dict[str, Any]:
+            options = Options(max_error=body.max_error, top_k=_ANSWERS_SHOWN)
+            return as_json(next(answers(parts, [(body.question, documents)], options)))
 
         return await on_documents(request, body, work)
 
     @router.post("/source")
     async def source(request: Request, body: Showing) -> Response:
-        def work(documents: Documents, source_of: Callable[[str], str]) -> dict[str, Any]:
+        def work(documents: Collection, source_of: Callable[[str], str]) -> dict[str, Any]:
             text = documents.text(name := source_of(body.source), body.page)
-            return view_of(text, body.quote, body.start, path_of(documents, name), body.page)
+            return view_of(text, body.quote, body.start, documents.path(name), body.page)
 
         return await on_documents(request, body, work)
 
     @router.post("/fields")
     async def fields_of_a_file(request: Request, body: Extracting) -> Response:
-        def work(documents: Documents, source_of: Callable[[str], str]) -> dict[str, Any]:
+        def work(documents: Collection, source_of: Callable[[str], str]) -> dict[str, Any]:
             fields, name = fields_from(body.fields), source_of(body.source)
             cause = documents.skipped.get(name)
             rows = (
                 unread_rows(fields, name, cause)
                 if cause
-                else rows_of(parts, fields, document_in(documents, name), name, None)
+                else rows_of(parts, fields, documents.document(name), name, None)
             )
             stamp = stamp_of(parts, "fields")
             return {"rows": [{**row, "reader": stamp, "doubtful": is_doubtful(row)} for row in rows]}

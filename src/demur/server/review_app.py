@@ -1,7 +1,7 @@
 """The review page's routes."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Container
 from typing import Any
 
 from fastapi import FastAPI, Response
@@ -28,7 +28,7 @@ def _rates_shown(result: Calibrated) -> list[float]:
     return sorted({rate for rate in (*_RATES, lowest) if lowest <= rate <= max(_RATES)}, reverse=True)
 
 
-def make_review_app(review: Review, hosts: Collection[str]) -> FastAPI:
+def make_review_app(review: Review, hosts: Container[str]) -> FastAPI:
     app = new_app("review.html", hosts, openapi_url=None)
     app.add_exception_handler(ChangedElsewhere, lambda _, error: refusal(409, str(error)))
 

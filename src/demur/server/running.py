@@ -12,7 +12,7 @@ from fastapi import FastAPI
 
 from demur.errors import DemurError, first_line, tell, warn
 from demur.readers.reader import Reader
-from demur.retrieval.collection import Documents
+from demur.retrieval.collection import Collection
 from demur.server.app import make_app
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _SECONDS_TO_FINISH = 3
 """After a signal to stop, for the requests that are under way."""
 
 
-def run_server(reader: Reader, documents: Documents | None, host: str, port: int) -> None:
+def run_server(reader: Reader, documents: Collection | None, host: str, port: int) -> None:
     listener, url = _listening(host, port)
     address = listener.getsockname()[0]
     if not (local := ipaddress.ip_address(address).is_loopback):

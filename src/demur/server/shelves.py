@@ -9,7 +9,8 @@ from typing import Any
 
 from demur.errors import DemurError
 from demur.files import MEGABYTE
-from demur.retrieval.collection import Documents, documents_without
+from demur.retrieval.collection import Collection
+from demur.retrieval.listing import Listing
 
 SHELF_LIMIT, MOST_FILES = 200 * MEGABYTE, 2000
 _MOST_SHELVES = 16
@@ -20,7 +21,7 @@ class Shelf:
         self._home = TemporaryDirectory(prefix="demur-")
         self._folder, self._size, self._count = Path(self._home.name), 0, 0
         self._lock = threading.Lock()
-        self._documents: Documents | None = None
+        self._documents: Collection | None = None
 
     def add(self, name: str, content: bytes) -> None:
         """A name that is taken gets a number, so no file replaces another."""
@@ -42,10 +43,10 @@ class Shelf:
                 raise DemurError(f"{name} cannot be kept under that name. Rename it.") from error
 
     @property
-    def documents(self) -> Documents:
+    def documents(self) -> Collection:
         with self._lock:
             try:
-                self._documents = self._documents or documents_without([self._folder], [], cached=False)
+                self._documents = self._documents or Collection(Listing([self._folder], cached=False))
             except DemurError as error:
                 raise DemurError(self.shown(str(error)).replace(str(self._folder), "What was dropped")) from error
             return self._documents

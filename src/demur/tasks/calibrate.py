@@ -8,17 +8,17 @@ from random import Random
 import msgspec
 
 from demur.calibration.fitting import Calibrated, Judged, calibrate_on, judged
-from demur.data.example import Example
 from demur.documents.formats.plain import document_of
 from demur.errors import DemurError
 from demur.files import staged
 from demur.inference.reading import Reading
+from demur.labels.example import Example
 from demur.readers.answering import read
 from demur.readers.folder import copy_reader, write_manifest
 from demur.readers.options import Options
 from demur.readers.overlap import overlap
-from demur.readers.reader import Reader, parts_of
-from demur.retrieval.collection import Documents, query_on_documents
+from demur.readers.reader import Reader
+from demur.retrieval.collection import Collection
 from demur.retrieval.index import LONGEST_PARAGRAPH, index_of, query_on_text
 from demur.retrieval.query import Query, Regime
 
@@ -52,11 +52,9 @@ def article_trials(examples: Sequence[Example], most: int = _MOST_ASKED_OF_ARTIC
         yield from ((example, index.query(example.question)) for example in questions)
 
 
-def trials_for(examples: Sequence[Example], documents: Documents | None) -> list[Trial]:
+def trials_for(examples: Sequence[Example], documents: Collection | None) -> list[Trial]:
     if documents:
-        return [
-            (example, query_on_documents(example.question, documents, example.file or None)) for example in examples
-        ]
+        return [(example, documents.query(example.question, example.file or None)) for example in examples]
     trials = [(example, query_on_text(example.question, example.context, everything=False)) for example in examples]
     short = [example for example, query in trials if not query.retrieved]
     return trials + list(article_trials(short)) if short else trials
@@ -65,20 +63,20 @@ def trials_for(examples: Sequence[Example], documents: Documents | None) -> list
 def calibrate(
     reader: Reader,
     examples: Sequence[Example],
-    documents: Documents | None,
+    documents: Collection | None,
     options: Options,
     watch: Callable[[Iterable[Reading], int], Iterable[Reading]] = lambda readings, _: readings,
 ) -> dict[Regime, Calibrated]:
-    if found := overlap(parts_of(reader), examples):
+    if found := overlap(reader.parts, examples):
         raise DemurError(
             f"{found}, which would make it look surer than it is. Calibrate on questions that it has not seen."
         )
     trials = trials_for(examples, documents)
-    readings = watch(read(parts_of(reader), (query for _, query in trials), options), len(trials))
+    readings = watch(read(reader.parts, (query for _, query in trials), options), len(trials))
     by_regime: dict[Regime, list[Judged]] = {}
     for (example, query), reading in zip(trials, readings, strict=True):
         by_regime.setdefault(query.regime, []).append(judged(example, reading))
-    words = options.max_answer_words or parts_of(reader).manifest.max_answer_words
+    words = options.max_answer_words or reader.parts.manifest.max_answer_words
     return {regime: calibrate_on(questions, words) for regime, questions in by_regime.items()}
 
 
@@ -87,10 +85,8 @@ def write_calibrated(reader: Reader, results: dict[Regime, Calibrated], out: Pat
     calibration = {regime: result.calibration for regime, result in results.items()}
     words = next(iter(calibration.values())).max_answer_words
     with staged(out) as folder:
-        copy_reader(parts_of(reader).folder, folder)
+        copy_reader(reader.parts.folder, folder)
         write_manifest(
             folder,
-            msgspec.structs.replace(
-                parts_of(reader).manifest, calibration=calibration, fields={}, max_answer_words=words
-            ),
+            msgspec.structs.replace(reader.parts.manifest, calibration=calibration, fields={}, max_answer_words=words),
         )

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from demur.data.example import Example
 from demur.files import staged
+from demur.labels.example import Example
 from demur.metrics import Metrics, judge_all, summarise
 from demur.readers.ensemble import vote
 from demur.readers.folder import copy_reader, write_manifest
 from demur.readers.manifest import Manifest, Member
-from demur.readers.reader import Reader, parts_of
+from demur.readers.reader import Reader
 
 Texts = Mapping[str, str | None]
 """Predictions by id."""
@@ -31,10 +31,10 @@ def voted(predictions: Sequence[Texts], members: Sequence[Member]) -> dict[str, 
 
 
 def write_ensemble(readers: Sequence[Reader], members: list[Member], scores: Metrics, words: int, out: Path) -> None:
-    manifests = [parts_of(reader).manifest for reader in readers]
+    manifests = [reader.parts.manifest for reader in readers]
     with staged(out) as folder:
         for reader, member in zip(readers, members, strict=True):
-            copy_reader(parts_of(reader).folder, folder / member.folder)
+            copy_reader(reader.parts.folder, folder / member.folder)
         manifest = Manifest(
             name="ensemble",
             kind="ensemble",

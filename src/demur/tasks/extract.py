@@ -8,21 +8,21 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from demur.data.example import digest
+from demur.answering.fields import Field
+from demur.digests import digest
 from demur.documents.extraction import KINDS
 from demur.documents.guarded import GuardedExtractor
 from demur.documents.limits import FILE_LIMIT
 from demur.errors import DemurError, warn
-from demur.fields.definition import Field
 from demur.files import read_bytes, reading
 from demur.readers import thresholds
 from demur.readers.answering import warn_of_drift
 from demur.readers.extracting import rows_of, unread_rows
 from demur.readers.identity import stamp_of, state_of
-from demur.readers.reader import Reader, parts_of
+from demur.readers.reader import Reader
 from demur.retrieval.listing import Listing
+from demur.tasks.extracted import write_extracted
 from demur.tasks.journal import Journal, Rows
-from demur.tasks.tables import write_extracted
 from demur.tasks.workers import Workers, here
 
 Watch = Callable[[Iterable[Any], int], Iterable[Any]]
@@ -51,7 +51,7 @@ def extract_into(
     not_documents: Sequence[Path] = (),
 ) -> Tally:
     """One file at a time, so memory does not grow with their number."""
-    parts = parts_of(reader)
+    parts = reader.parts
     for field in fields:
         thresholds.for_field(parts, field, max_error)  # Refuses a rate before any reading is done.
     stamps, unread = Listing(paths, [out, *not_documents]).look()
@@ -109,5 +109,5 @@ def _rows_of_file(
     else:
         for notice in document.notices:
             warn(notice)
-        rows = rows_of(parts_of(reader), fields, document, name, max_error)
-    return number, [{**row, "reader": stamp_of(parts_of(reader), "fields")} for row in rows]
+        rows = rows_of(reader.parts, fields, document, name, max_error)
+    return number, [{**row, "reader": stamp_of(reader.parts, "fields")} for row in rows]

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 
-from demur.data.example import Example
-from demur.data.labelled.loading import Finding, Labelled, inspect_labelled, report_findings
-from demur.data.labelled.repair import place_answer
 from demur.errors import DemurError, some_of
-from demur.retrieval.collection import Documents, documents_without, passages_for, sources_of
+from demur.files import users_path
+from demur.labels.example import Example
+from demur.labels.labelled.loading import Finding, Labelled, inspect_labelled, report_findings
+from demur.labels.labelled.repair import place_answer
+from demur.retrieval.collection import Collection
+from demur.retrieval.listing import Listing
 
 NOT_IN_FILE = "answer is not in the file"
 
@@ -21,7 +23,7 @@ def read_questions(
     answers: bool = True,
     located: bool = False,
     outputs: Sequence[Path] = (),
-) -> tuple[Labelled, Documents | None]:
+) -> tuple[Labelled, Collection | None]:
     labelled, documents = inspect_questions(data, paths, answers=answers, located=located, outputs=outputs)
     report_findings(labelled)
     return labelled, documents
@@ -34,7 +36,7 @@ def inspect_questions(
     answers: bool = True,
     located: bool = False,
     outputs: Sequence[Path] = (),
-) -> tuple[Labelled, Documents | None]:
+) -> tuple[Labelled, Collection | None]:
     """Without `paths`, the documents are the files that the questions name, if they have no contexts.
 
     `located`: each question gets, as its context, the passage that holds its answer.
@@ -46,9 +48,9 @@ def inspect_questions(
         labelled.examples = [replace(example, file="") if example.file else example for example in examples]
         return labelled, None
     beside = {} if paths else {name: _existing(name, data) for name in {one.file for one in examples if one.file}}
-    documents = documents_without(paths or sorted(beside.values()), [data, *outputs])
+    documents = Collection(Listing(list(map(users_path, paths or sorted(beside.values()))), [data, *outputs]))
     by_name = defaultdict(list)
-    for source in sources_of(documents):
+    for source in documents.sources():
         by_name[PurePath(source).name.lower()].append(source)
     labelled.examples = [
         replace(one, file=_source_of(one, str(beside.get(one.file, one.file)), by_name, documents, data))
@@ -65,7 +67,7 @@ def _existing(name: str, data: Path) -> Path:
     raise DemurError(f"{data} asks about the file {name}, which is not here. Name its folder with --documents.")
 
 
-def _source_of(example: Example, name: str, by_name: dict[str, list[str]], documents: Documents, data: Path) -> str:
+def _source_of(example: Example, name: str, by_name: dict[str, list[str]], documents: Collection, data: Path) -> str:
     """A file may be named by any end of its path, in any letter case."""
     if not name:
         return ""
@@ -85,10 +87,10 @@ def _source_of(example: Example, name: str, by_name: dict[str, list[str]], docum
     raise DemurError(f"{data} (id {example.id}): the file {example.file} {cause} {' '.join(skipped[:1])}".strip())
 
 
-def _located(example: Example, documents: Documents, labelled: Labelled) -> Example:
+def _located(example: Example, documents: Collection, labelled: Labelled) -> Example:
     """Where the answer occurs several times, the passage that retrieval ranks highest is taken."""
     article, texts = PurePath(example.file).name or example.article, example.gold_texts
-    for passage in passages_for(example.question, documents, example.file or None):
+    for passage in documents.passages(example.question, example.file or None):
         golds = [gold for text in texts if (gold := place_answer(passage.text, text, None).gold)]
         if golds or not texts:
             return replace(example, context=passage.text, answers=tuple(golds), unplaced=(), article=article)

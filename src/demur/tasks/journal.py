@@ -10,10 +10,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from demur.data.example import digest
+from demur.digests import checksum, digest
 from demur.errors import DemurError, first_line, warn
 from demur.files import cache_folder, staged
-from demur.readers.folder import checksum
 
 Rows = list[dict[str, Any]]
 

@@ -13,9 +13,9 @@ from demur.calibration.drift import profile_of, repeated_questions
 from demur.calibration.fitting import Calibrated
 from demur.calibration.judging import USUAL_SIZE, file_names, picking, sample_of
 from demur.calibration.record import ALL_FIELDS, Calibration
-from demur.data.judged.reading import Judgement
 from demur.errors import DemurError, warn
 from demur.files import staged
+from demur.labels.judged.judgements import Judgement
 from demur.readers.folder import copy_reader, write_manifest
 from demur.readers.identity import parsed_stamp, stamp_of
 from demur.readers.parts import Parts

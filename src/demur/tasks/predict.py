@@ -6,14 +6,15 @@ from functools import partial
 from itertools import islice, tee
 from pathlib import Path
 
-from demur.data.example import Example, digest
-from demur.data.predictions import write_predictions
+from demur.digests import digest
+from demur.labels.example import Example
+from demur.labels.predictions import write_predictions
 from demur.readers.answer import as_json
 from demur.readers.answering import answers_to, query_for, warn_of_drift
 from demur.readers.identity import stamp_of, state_of
 from demur.readers.options import Options
-from demur.readers.reader import Reader, parts_of
-from demur.retrieval.collection import Documents, query_on_documents, version_of
+from demur.readers.reader import Reader
+from demur.retrieval.collection import Collection
 from demur.retrieval.query import Query
 from demur.tasks.extract import Watch
 from demur.tasks.journal import Journal, Rows
@@ -22,9 +23,9 @@ from demur.tasks.workers import Workers, here
 _QUESTIONS_FOR_A_WORKER = 16
 
 
-def query_of(example: Example, documents: Documents | None, options: Options) -> Query:
+def query_of(example: Example, documents: Collection | None, options: Options) -> Query:
     if documents:
-        return query_on_documents(example.question, documents, example.file or None)
+        return documents.query(example.question, example.file or None)
     return query_for((example.question, example.context), options)
 
 
@@ -32,7 +33,7 @@ def predict_into(
     out: Path,
     reader: Reader,
     examples: Sequence[Example],
-    documents: Documents | None,
+    documents: Collection | None,
     options: Options,
     *,
     data: Path,
@@ -40,10 +41,10 @@ def predict_into(
     workers: Workers = here,
 ) -> Rows:
     """Returns the rows that were written. `data` is named in them, so that an answer can be shown in its text."""
-    parts, written = parts_of(reader), Rows()
+    parts, written = reader.parts, Rows()
     job = repr((state_of(parts), options))
     keys = [
-        digest(job, one.id, one.question, version_of(documents, one.file) if documents else one.context)[:16]
+        digest(job, one.id, one.question, documents.version(one.file) if documents else one.context)[:16]
         for one in examples
     ]
 
@@ -74,7 +75,7 @@ def predict_into(
 
 
 def _answered(options: Options, reader: Reader, asked: Iterable[tuple[int, Query]]) -> Iterator[tuple[int, Rows]]:
-    parts, (asked, again) = parts_of(reader), tee(asked)
+    parts, (asked, again) = reader.parts, tee(asked)
     for (number, query), answer in zip(asked, answers_to(parts, (query for _, query in again), options), strict=False):
         yield number, [as_json(answer) | {"reader": stamp_of(parts, query.regime, options.max_answer_words)}]
 

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Literal
 
 from demur.calibration.fitting import Calibrated
-from demur.data.example import digest
-from demur.data.judged.files import AnswerFile, open_answers
-from demur.data.judged.labels import whole_texts
-from demur.data.judged.reading import NO_ANSWER, Judgement, judgements_in
-from demur.data.labelled.loading import contexts_in
+from demur.digests import digest
 from demur.documents.extraction import extract, is_document
 from demur.documents.limits import FILE_LIMIT
 from demur.errors import DemurError, collecting_warnings
 from demur.files import read_bytes, reading, require_writable
+from demur.labels.judged.answer_files import AnswerFile, open_answers
+from demur.labels.judged.judgements import NO_ANSWER, Judgement, judgements_in
+from demur.labels.judged.labels import whole_texts
+from demur.labels.labelled.loading import contexts_in
 from demur.readers.parts import Parts
 from demur.tasks.judged import Subject, certified, require_own_answers, write_judged
 

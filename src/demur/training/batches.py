@@ -13,9 +13,9 @@ from demur.augment.edits import Editor
 from demur.augment.everyday import EverydayEditor
 from demur.augment.neighbours import Neighbours
 from demur.augment.replacement import mix_words, replace_words
-from demur.data.example import Example
 from demur.inference.tokens import SubwordTokenizer, Tokenizer
 from demur.inference.windows import Window
+from demur.labels.example import Example
 from demur.text.words import match_case, split_words
 from demur.training.mixture import Share, Teaching, drawn, generator_of
 from demur.training.recipes import Recipe

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import msgspec
 
-from demur.data import downloads
-from demur.data.example import Example, digest, split_by_paragraph
-from demur.data.labelled.loading import trainable
+from demur import downloads
+from demur.digests import digest
 from demur.errors import DemurError, count_of, warn
 from demur.files import require_free_folder
+from demur.labels.example import Example, split_by_paragraph
+from demur.labels.labelled.loading import trainable
 from demur.networks.settings import uncorrected
 from demur.readers.folder import MANIFEST, question_mark
 from demur.tasks.files_named import read_questions

@@ -11,8 +11,8 @@ import torch
 from accelerate import Accelerator
 
 from demur.cores import usable_cores
-from demur.data.example import Example
 from demur.errors import DemurError
+from demur.labels.example import Example
 from demur.networks.qanet import Qanet
 from demur.networks.settings import BidafSettings
 from demur.training import checkpoint

@@ -12,10 +12,11 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from demur.augment.chances import Chances
-from demur.data.example import Example, digest
-from demur.data.labelled.loading import read_labelled, trainable
+from demur.digests import digest
 from demur.errors import DemurError, first_line, needs_extra, unknown_name, wrong_value
 from demur.files import MEGABYTE, decode, read_bytes, users_path
+from demur.labels.example import Example
+from demur.labels.labelled.loading import read_labelled, trainable
 
 Teaching = Literal["all", "spans", "none"]
 """What a teacher gives on a set. With `spans`, its score for no answer is ignored."""

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from demur.data.hub import fetch_checkpoint
 from demur.errors import DemurError
 from demur.export.checkpoints import require_convertible, scripts_of, squad_declines, window_for
+from demur.hub import fetch_checkpoint
 from demur.inference.tokens import SubwordTokenizer
 from demur.networks.pretrained import read_pretrained
 from demur.readers.folder import SHIPPED, find_reader, read_manifest, trained_questions

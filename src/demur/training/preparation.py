@@ -9,12 +9,10 @@ import torch
 from torch import nn
 
 from demur.augment.neighbours import Neighbours
-from demur.data.example import Example, vocabulary
-from demur.data.vector_sources import open_vectors
-from demur.data.vectors import WordVectors
 from demur.errors import DemurError
 from demur.inference.tokens import SubwordTokenizer, WordTokenizer
 from demur.inference.windows import LONGEST_WINDOW, WindowSettings
+from demur.labels.example import Example, vocabulary
 from demur.networks.encoder import Encoder
 from demur.networks.settings import EncoderSettings, ForeignSettings, WordNetworkSettings, uncorrected
 from demur.readers.folder import SHIPPED, read_manifest
@@ -23,6 +21,8 @@ from demur.training.origins import Origin, open_origin
 from demur.training.pruning import prune
 from demur.training.recipes import Recipe
 from demur.training.writing import restore_model
+from demur.vectors.sources import open_vectors
+from demur.vectors.word_vectors import WordVectors
 
 
 def starting_point(recipe: Recipe, examples: Sequence[Example]) -> Origin:

@@ -8,17 +8,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from demur.data.example import Example, digest
-from demur.data.vectors import Floats
+from demur.digests import digest
 from demur.errors import DemurError, first_line
 from demur.files import cache_folder
 from demur.inference.windows import Window
+from demur.labels.example import Example
 from demur.networks.layers import MASKED
 from demur.readers.folder import MANIFEST, read_manifest
 from demur.readers.parts import open_finder
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
 from demur.training.batches import Labelled
+from demur.vectors.word_vectors import Floats
 
 _KEPT = 48
 """Starts, and ends, kept for each window. The rest have next to no probability."""

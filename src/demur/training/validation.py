@@ -5,13 +5,13 @@ from functools import cache
 
 import torch
 
-from demur.data.example import Example
-from demur.data.vectors import Floats
 from demur.inference.decoding import Span, decode_window, log_softmax
 from demur.inference.windows import Window
+from demur.labels.example import Example
 from demur.metrics import judge_all, summarise
 from demur.training.batches import label_windows
 from demur.training.models import Model
+from demur.vectors.word_vectors import Floats
 
 _WINDOWS_AT_ONCE = {"cpu": 16, "cuda": 128}
 

@@ -12,8 +12,6 @@ import onnx
 import torch
 from onnx import GraphProto
 
-from demur.data.example import Example
-from demur.data.vectors import Floats
 from demur.errors import DemurError, first_line
 from demur.export.fused import fused_graph
 from demur.export.probes import probe_windows
@@ -22,6 +20,7 @@ from demur.files import write_text
 from demur.inference.runtime import open_session
 from demur.inference.scanner import Scanner
 from demur.inference.windows import Window
+from demur.labels.example import Example
 from demur.metrics import Metrics, judge_all, summarise
 from demur.networks.encoder import Encoder
 from demur.networks.settings import NetworkSettings
@@ -32,6 +31,7 @@ from demur.retrieval.query import Query
 from demur.training.models import Model
 from demur.training.tracing import traced_graph, unpacked
 from demur.training.validation import batched_logits
+from demur.vectors.word_vectors import Floats
 
 MOST_F1_LOST_TO_INT8 = 0.3
 _LOGIT_TOLERANCE = 0.02

@@ -11,7 +11,7 @@ from demur.augment.generated.records import record
 from demur.augment.generated.sheet import Sheet
 from demur.augment.generated.trade import trade_document
 from demur.augment.generated.writer import Writer
-from demur.data.example import Example
+from demur.labels.example import Example
 
 _UNANSWERABLE_SHARE = 0.22
 _USUAL_LENGTH, _LONGEST = 900, 1800

@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from demur.augment.layouts import gold_in
-from demur.data.example import Example, Gold, digest
+from demur.digests import digest
 from demur.documents.blocks import Document
 from demur.documents.builder import Builder
 from demur.documents.formats.plain import document_of
-from demur.documents.tables import Table
+from demur.documents.headers import Table
+from demur.labels.example import Example, Gold
 from demur.retrieval.cutting import whole_passage
 
 _OPEN, _VALUE, _CLOSE = "\ue000", "\ue001", "\ue002"

@@ -6,7 +6,7 @@ from typing import Any
 from demur.augment.generated.grammar import templates
 from demur.augment.generated.page import example_of, tag
 from demur.augment.generated.writer import Writer
-from demur.data.example import Example
+from demur.labels.example import Example
 
 
 def draw_relation(random: Random) -> Example:

@@ -6,7 +6,7 @@ from random import Random
 from demur.augment.generated.forms import draw_form
 from demur.augment.generated.relations import draw_relation
 from demur.augment.generated.tables import draw_table
-from demur.data.example import Example
+from demur.labels.example import Example
 
 GENERATORS: dict[str, Callable[[Random], Example]] = {
     "forms": draw_form,

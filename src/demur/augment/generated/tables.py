@@ -6,7 +6,7 @@ from random import Random
 from demur.augment.generated.grammar import templates
 from demur.augment.generated.page import Grid, example_of, tag
 from demur.augment.generated.writer import Writer
-from demur.data.example import Example
+from demur.labels.example import Example
 
 _LOOKUP = (
     "What is the <column> {of|for} <row>?|What is the <column> {of|for} <row>?|What <column> does <row> have?"

@@ -7,13 +7,13 @@ from typing import Any
 
 from lxml import etree, html
 
-from demur.data.sheets import require_few_cells
 from demur.documents.blocks import Document, Kind
 from demur.documents.builder import Builder, folded
+from demur.documents.headers import Table
 from demur.documents.limits import NESTING_LIMIT, too_deep
-from demur.documents.tables import Table
 from demur.documents.wording import raised
 from demur.files import decode, encoded
+from demur.spreadsheets.sheets import require_few_cells
 
 Element = Any
 

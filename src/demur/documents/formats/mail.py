@@ -8,8 +8,8 @@ from demur.documents.blocks import Document
 from demur.documents.builder import Builder
 from demur.documents.formats.html import add_html
 from demur.documents.formats.plain import document_of
+from demur.documents.headers import Table
 from demur.documents.limits import too_deep
-from demur.documents.tables import Table
 from demur.documents.wording import without_terminal_codes
 from demur.errors import DemurError, collecting_warnings, first_line, some_of
 from demur.files import decode

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from demur.documents.blocks import Cell, Outline, Range
-from demur.documents.tables import are_names, has_digits
+from demur.documents.headers import are_names, has_digits
 from demur.documents.wording import ITEM_MARK, ends_sentence
 from demur.text.sentences import trim
 

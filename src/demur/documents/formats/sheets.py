@@ -1,12 +1,12 @@
 """CSV files and workbooks. Each sheet is a section that holds tables."""
 
-from demur.data.sheets import Sheet, delimited_sheet, workbook_sheets
 from demur.documents.blocks import Document
 from demur.documents.builder import Builder
+from demur.documents.headers import Table, has_digits
 from demur.documents.limits import UNPACKED_LIMIT
-from demur.documents.tables import Table, has_digits
 from demur.errors import DemurError
 from demur.files import decode, require_small_unpacked
+from demur.spreadsheets.sheets import Sheet, delimited_sheet, workbook_sheets
 
 _OWN_COLUMNS = ({"question", "answer", "confidence", "source", "start", "end"}, {"source", "check", "note", "evidence"})
 

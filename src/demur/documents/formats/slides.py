@@ -8,14 +8,14 @@ from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
-from demur.data.sheets import cell_text, require_few_cells
 from demur.documents.blocks import Document
 from demur.documents.builder import Builder
+from demur.documents.headers import Table
 from demur.documents.limits import UNPACKED_LIMIT
-from demur.documents.tables import Table
 from demur.documents.wording import raised
 from demur.errors import some_of
 from demur.files import opening_office_file, require_small_unpacked
+from demur.spreadsheets.sheets import cell_text, require_few_cells
 
 _MARGINS = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)
 _LISTS = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)

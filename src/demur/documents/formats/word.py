@@ -8,14 +8,14 @@ from typing import Any
 import docx
 from lxml import etree
 
-from demur.data.sheets import require_few_cells
 from demur.documents.blocks import SUPPOSED_TITLE, Document, Kind
 from demur.documents.builder import Builder, folded
 from demur.documents.formats.word_styles import Element, Numbering, Styles, W, is_on, value_of
+from demur.documents.headers import Table
 from demur.documents.limits import UNPACKED_LIMIT
-from demur.documents.tables import Table
 from demur.documents.wording import looks_like_heading, raised
 from demur.files import opening_office_file, require_small_unpacked
+from demur.spreadsheets.sheets import require_few_cells
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"

@@ -8,11 +8,11 @@ from demur.documents.blocks import SUPPOSED_TITLE, Document, Kind
 from demur.documents.builder import Builder, Columns
 from demur.documents.formats.pdf.columns import regions
 from demur.documents.formats.pdf.fragments import Page
+from demur.documents.formats.pdf.grids import Grid
 from demur.documents.formats.pdf.hyphens import Joiner
 from demur.documents.formats.pdf.margins import take_margins
 from demur.documents.formats.pdf.paragraphs import Paragraph, is_contents_entry, is_table_of_contents, parts_of_region
-from demur.documents.formats.pdf.tables import Grid
-from demur.documents.tables import Table
+from demur.documents.headers import Table
 from demur.documents.wording import BULLETS, ITEM_MARK, SECTION_NUMBER, ends_sentence, looks_like_heading
 
 Bookmarks = Mapping[tuple[int, str], int]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from demur.documents.formats.pdf.fragments import Fragment, Line, joined
-from demur.documents.formats.pdf.tables import Grid, table_at
+from demur.documents.formats.pdf.grids import Grid, table_at
 from demur.documents.wording import BULLETS, ITEM_MARK, ends_sentence
 from demur.text.words import STOP_WORDS
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pypdfium2
 
-from demur.documents.formats.pdf.reading import PDFIUM
+from demur.documents.formats.pdf.pages import PDFIUM
 from demur.errors import DemurError, first_line
 
 _LONGER_SIDE = 1500

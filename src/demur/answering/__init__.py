@@ -1,0 +1,1 @@
+"""The one path of a question: request, passages, candidates, scores, answers."""

@@ -1,1 +1,0 @@
-"""Examples, labelled files, documents, word vectors and downloads."""

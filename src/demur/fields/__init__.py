@@ -1,1 +1,0 @@
-"""What `extract` looks for: fields, and the values that their types stand for."""

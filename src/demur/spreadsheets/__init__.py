@@ -1,0 +1,1 @@
+"""CSV files, workbooks and other tables, read and written in one place."""

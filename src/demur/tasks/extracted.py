@@ -1,0 +1,88 @@
+"""What `extract` writes: JSON Lines, or a table with a row for each document."""
+
+import csv
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from demur.answering.fields import Field
+from demur.errors import DemurError
+from demur.files import staged
+from demur.spreadsheets.tables import guard_cell
+from demur.spreadsheets.workbooks import Cell, written_workbook
+from demur.tasks.journal import Rows
+
+SUFFIXES = (".xlsx", ".csv", ".jsonl")
+_DOUBTFUL_BELOW = 0.7
+"""An answer with less confidence is marked for a person to check."""
+
+_EVIDENCE = "source field question answer value confidence context page start end section currency note reader".split()
+
+
+def require_table_path(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise DemurError(f"{path} cannot take the table. Name a file that ends in {', '.join(SUFFIXES)}.")
+
+
+def write_extracted(path: Path, fields: Sequence[Field], files: Iterable[Rows]) -> None:
+    """`files`: the rows of each."""
+    if path.suffix.lower() == ".xlsx":
+        return _write_workbook(path, fields, files)
+    is_csv = path.suffix.lower() == ".csv"
+    # Without the mark, Excel takes UTF-8 for a local code page.
+    encoding = "utf-8-sig" if is_csv else "utf-8"
+    with staged(path) as stage, stage.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
+        if not is_csv:
+            return file.writelines(json.dumps(row) + "\n" for rows in files for row in rows)
+        table = csv.writer(file)
+        sums = [field for field in fields if field.type == "money"]
+        names = [*(field.name for field in fields), *(f"{field.name} currency" for field in sums)]
+        table.writerow(map(guard_cell, ["source", *names, "check", "note", "evidence"]))
+        for rows in files:
+            cells = [_cell(field, rows) for field in fields]
+            shown = [
+                str(cell.value) if isinstance(cell.value, Decimal | date) else guard_cell(cell.value) for cell in cells
+            ]
+            check = "; ".join(field.name for field, cell in zip(fields, cells, strict=True) if cell.shaded)
+            evidence = [{key: value for key, value in row.items() if value is not None} for row in rows]
+            notes = map(guard_cell, (*(_currency(field, rows) for field in sums), check, _notes(rows)))
+            table.writerow([guard_cell(rows[0]["source"]), *shown, *notes, json.dumps(evidence, ensure_ascii=False)])
+
+
+def _write_workbook(path: Path, fields: Sequence[Field], files: Iterable[Rows]) -> None:
+    header = ["source", *(field.name for field in fields), "note"]
+    with written_workbook(path, {"Fields": header, "Evidence": _EVIDENCE}) as (table, evidence):
+        for rows in files:
+            table([Cell(rows[0]["source"]), *(_cell(field, rows) for field in fields), Cell(_notes(rows))])
+            for row in rows:
+                evidence([Cell(row[key], shaded=key == "answer" and is_doubtful(row)) for key in _EVIDENCE])
+
+
+def is_doubtful(row: Mapping[str, Any]) -> bool:
+    return bool(row["answer"]) and (row["confidence"] < _DOUBTFUL_BELOW or row["value"] is None or bool(row["note"]))
+
+
+def _cell(field: Field, rows: Rows) -> Cell:
+    """The value, or the quote where there is none. Several are joined by semicolons."""
+    own = [row for row in rows if row["field"] == field.name and row["answer"]]
+    text = "; ".join(row["value"] or " ".join(row["answer"].split()) for row in own)
+    shaded = any(map(is_doubtful, own))
+    if len(own) == 1 and own[0]["value"] and field.type in ("number", "money"):
+        currency = "".join(f"\\{letter}" for letter in f" {_currency(field, rows)}".rstrip())
+        return Cell(Decimal(text), shaded, f"#,##0.00#{currency}" if field.type == "money" else None)
+    if len(own) == 1 and own[0]["value"] and field.type == "date" and len(text) == len("2000-01-01"):
+        return Cell(date.fromisoformat(text), shaded)
+    return Cell(text, shaded)
+
+
+def _currency(field: Field, rows: Rows) -> str:
+    return "; ".join(row["currency"] or "" for row in rows if row["field"] == field.name and row["answer"])
+
+
+def _notes(rows: Rows) -> str:
+    if rows[0]["confidence"] is None:
+        return str(rows[0]["note"])
+    return " ".join(dict.fromkeys(f"{row['field']}: {row['note']}" for row in rows if row["note"]))

@@ -1,0 +1,1 @@
+"""Dates, sums, numbers and durations: where they stand in a text, and their normal forms."""

@@ -1,0 +1,20 @@
+"""The values of a type that a text holds. A new type is a function like these, and a line here."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from demur.values.amounts import money_in, numbers_in
+from demur.values.dates import dates_in
+from demur.values.durations import durations_in
+from demur.values.found import DateOrder, Found, Type
+
+
+def values_in(text: str, kind: Type, order: DateOrder | None = None) -> list[Found]:
+    """In the text's order."""
+    finders: dict[Type, Callable[[str], Iterable[Found]]] = {
+        "date": partial(dates_in, order=order),
+        "duration": durations_in,
+        "number": numbers_in,
+        "money": money_in,
+    }
+    return sorted(finders[kind](text), key=lambda one: one.start) if kind in finders else []

@@ -1,0 +1,15 @@
+"""A value that stands in a text."""
+
+from typing import Literal, NamedTuple
+
+Type = Literal["text", "date", "number", "money", "duration"]
+DateOrder = Literal["dmy", "mdy"]
+
+
+class Found(NamedTuple):
+    start: int
+    end: int
+    value: str | None
+    """Its normal form. None if it has none, and then `note` says why."""
+    note: str | None = None
+    currency: str | None = None
