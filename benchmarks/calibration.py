@@ -9,29 +9,35 @@ import typer
 
 import demur
 from benchmarks.common import Dev, questions, table
+from demur.answering.options import Options
+from demur.answering.request import request_on
+from demur.answering.selection import AS_SCORED
 from demur.calibration.certification import threshold_for
-from demur.calibration.confidence import confidence_of
-from demur.calibration.fitting import Judged, calibrate_on, judged
+from demur.calibration.confidence import USUAL_FOR_A_SPAN, Features, confidence_of
+from demur.calibration.fitting import Attempt, calibrate_on
 from demur.calibration.record import Calibration
 from demur.labels.example import Example, article_groups, paragraph_groups
 from demur.metrics import judge_all, summarise
-from demur.readers import answering
-from demur.readers.options import Options
-from demur.tasks.calibrate import article_trials
+from demur.readers import answering, thresholds
+from demur.tasks.calibrate import article_trials, attempt_of
 
 _BINS = 10
 _RATES = (0.2, 0.1, 0.05)
 _UNITS = (("paragraph", paragraph_groups), ("article", article_groups))
 
-Fold = tuple[Calibration, list[Judged]]
+Fold = tuple[Calibration, list[Attempt]]
 """A calibration, and questions that it has not seen."""
 
 
-def confidences(calibration: Calibration, rows: Sequence[Judged]) -> np.ndarray:
+def start_for(rows: Sequence[Attempt]) -> Features:
+    return AS_SCORED if any("log odds" in (one.features or ()) for one in rows) else USUAL_FOR_A_SPAN
+
+
+def confidences(calibration: Calibration, rows: Sequence[Attempt]) -> np.ndarray:
     return np.array([confidence_of(calibration.weights, one.features) if one.features else 0 for one in rows])
 
 
-def answered(calibration: Calibration, rows: Sequence[Judged], rate: float) -> list[Judged] | None:
+def answered(calibration: Calibration, rows: Sequence[Attempt], rate: float) -> list[Attempt] | None:
     """None if the rate is not certified."""
     if (threshold := threshold_for(calibration.thresholds, rate)) is None:
         return None
@@ -39,21 +45,24 @@ def answered(calibration: Calibration, rows: Sequence[Judged], rate: float) -> l
     return [one for one, enough in zip(rows, sure, strict=True) if enough and one.answers]
 
 
-def by_held_out_article(rows: Sequence[Judged]) -> Iterator[Fold]:
+def by_held_out_article(rows: Sequence[Attempt]) -> Iterator[Fold]:
     for title in dict.fromkeys(one.example.article for one in rows):
         others = [one for one in rows if one.example.article != title]
-        yield calibrate_on(others, 0).calibration, [one for one in rows if one.example.article == title]
+        yield (
+            calibrate_on(others, 0, start_for(others)).calibration,
+            [one for one in rows if one.example.article == title],
+        )
 
 
 def halves(
-    rows: Sequence[Judged], grouping: Callable[[Sequence[Example]], list[list[int]]], splits: int
+    rows: Sequence[Attempt], grouping: Callable[[Sequence[Example]], list[list[int]]], splits: int
 ) -> Iterator[Fold]:
     """For each random split, a calibration on half of the groups, and the other half."""
     groups = grouping([one.example for one in rows])
     for seed in range(splits):
         Random(seed).shuffle(groups)
         known, new = ([rows[index] for group in groups[half::2] for index in group] for half in (0, 1))
-        yield calibrate_on(known, 0, seed).calibration, new
+        yield calibrate_on(known, 0, start_for(known), seed).calibration, new
 
 
 def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
@@ -67,13 +76,13 @@ def best_yield(scores: np.ndarray, right: np.ndarray, answerable: int, rate: flo
     return float(hits[1 - hits / np.arange(1, len(hits) + 1) <= rate].max(initial=0) / answerable)
 
 
-def shares(given: Sequence[Judged], asked: Sequence[Judged]) -> tuple[float, float]:
+def shares(given: Sequence[Attempt], asked: Sequence[Attempt]) -> tuple[float, float]:
     """The error rate and the yield."""
     right = sum(one.right for one in given)
     return 1 - right / len(given) if given else 0, right / sum(one.example.answerable for one in asked)
 
 
-def show_held_out(rows: Sequence[Judged]) -> None:
+def show_held_out(rows: Sequence[Attempt]) -> None:
     folds = list(by_held_out_article(rows))
     asked = [one for _, held in folds for one in held]
     answers = np.array([one.answers for one in asked])
@@ -118,11 +127,11 @@ def show_splits(halved: dict[str, list[Fold]], splits: int) -> None:
     print(table([f"{splits} splits by", "max_error", "certified", "exceeded", "mean yield"], lines))
 
 
-def show_articles(reader: demur.Reader, examples: list[Example], paragraphs: Sequence[Judged], most: int) -> None:
+def show_articles(reader: demur.Reader, examples: list[Example], paragraphs: Sequence[Attempt], most: int) -> None:
     """Each question counts under its own article, so a fold has seen none of the questions that it is asked."""
     trials, rate = list(article_trials(examples, most)), _RATES[0]
-    readings = answering.read(reader.parts, (query for _, query in trials), Options())
-    rows = [judged(example, reading) for (example, _), reading in zip(trials, readings, strict=True)]
+    decided = answering.decisions(reader.parts, (request for _, request in trials), Options())
+    rows = [attempt_of(example, decision) for (example, _), (_, decision) in zip(trials, decided, strict=True)]
     given, given_short = (
         [one for fold in by_held_out_article(some) for one in answered(*fold, rate) or ()]
         for some in (rows, paragraphs)
@@ -147,9 +156,11 @@ def main(
 ) -> None:
     """Calibrates a reader anew on parts of DEV, and measures it on the other parts."""
     examples, reader = questions(dev), demur.load(model)
-    readings = list(answering.readings(reader.parts, ((one.question, one.context) for one in examples), Options()))
-    rows = [judged(example, reading) for example, reading in zip(examples, readings, strict=True)]
-    f1 = summarise(judge_all(examples, [reading.prediction for reading in readings]))["f1"]
+    requests = (request_on(one.question, one.context) for one in examples)
+    decided = [decision for _, decision in answering.decisions(reader.parts, requests, Options())]
+    rows, readings = list(map(attempt_of, examples, decided)), [one.readings[0] for one in decided]
+    floor = thresholds.for_regime(reader.parts, "paragraphs", Options())
+    f1 = summarise(judge_all(examples, [one.answer(floor, 1).text for one in decided]))["f1"]
     print(f"{model}: F1 {f1:.2f} on {len(examples):,} questions")
     show_held_out(rows)
     if splits:

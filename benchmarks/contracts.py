@@ -50,8 +50,8 @@ def tally(rows: Rows, gold: dict[str, Any], counts: Counter[str], show: bool) ->
     for name in FIELDS:
         given = [row for row in rows if row["field"] == name and row["answer"]]
         if name == "parties":
-            parties = [re.sub(r"\(.*", "", one).strip() for one in gold["values"][name].split(";") if one.strip()]
-            found = {party for party in parties for row in given if _is_party(row["answer"], party)}
+            parties = parties_in(gold)
+            found = {party for party in parties for row in given if is_party(row["answer"], party)}
             counts.update({"parties": len(parties), "parties given": len(given), "parties found": len(found)})
             faultless = len(found) == len(parties) == len(given)
         else:
@@ -66,7 +66,11 @@ def tally(rows: Rows, gold: dict[str, Any], counts: Counter[str], show: bool) ->
             print(f"{gold['file']}, {name}: {[row['answer'] for row in given]}; labelled {gold['values'][name]!r}")
 
 
-def _is_party(answer: str, party: str) -> bool:
+def parties_in(gold: dict[str, Any]) -> list[str]:
+    return [re.sub(r"\(.*", "", one).strip() for one in gold["values"]["parties"].split(";") if one.strip()]
+
+
+def is_party(answer: str, party: str) -> bool:
     return is_same(answer, party) or token_f1(normalise(answer), normalise(party)) >= WRONG_BELOW_F1
 
 

@@ -13,11 +13,9 @@ import demur
 from benchmarks.common import DEMUR, Stopwatch, Train, machine, questions, run, table
 from demur.labels.example import Example
 from demur.metrics import judge_all, summarise
-from demur.readers import answering
-from demur.readers.options import Options
-from demur.retrieval.index import query_on_text
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
+from demur.retrieval.single import query_on_text
 
 _PAGE_CHARACTERS = 3000
 _ASKED = 40
@@ -39,14 +37,11 @@ def show_retrieval(model: str, examples: list[Example]) -> None:
     reader, rows = demur.load(model), []
     ways = {
         "every window": lambda one: Query(one.question, [Passage(text=one.context)]),
-        "retrieval": lambda one: query_on_text(one.question, one.context, everything=False),
+        "retrieval": lambda one: query_on_text(one.question, one.context),
     }
     for name, query in ways.items():
         with Stopwatch() as watch:
-            texts = [
-                one.best_text
-                for one in answering.read(reader.parts, map(query, examples), Options(max_answer_words=50))
-            ]
+            texts = [one.best_text for one in reader.parts.finder.read(((query(one), 1) for one in examples), 50)]
         rows.append([name, f"{summarise(judge_all(examples, texts))['f1']:.1f}", f"{watch.seconds:.0f} s"])
     print(table([f"{len(examples)} questions, made to answer", "F1", "time"], rows), flush=True)
 

@@ -12,7 +12,7 @@ from benchmarks.common import questions, table
 from demur.augment.layouts import shout
 from demur.labels.example import Example
 from demur.metrics import judge_all, summarise
-from recipes.trials import SQUAD, held_out_of, sample_of
+from recipes.scorer.held_out import SQUAD, held_out_of, sample_of
 
 
 def _opened(opening: str, one: Example) -> Example:

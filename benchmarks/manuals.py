@@ -1,6 +1,5 @@
-"""Typed questions on a folder of real documents, and where each question is lost."""
+"""Typed questions on a folder of real documents: where each is lost, beside simply quoting BM25's first passage."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,92 +9,82 @@ import typer
 
 import demur
 from benchmarks.common import Stopwatch, machine, table
-from demur.inference.reading import Reading
+from demur.answering.answer import Answer
+from demur.answering.deciding import Decision
+from demur.answering.options import Options
+from demur.answering.request import request_on
 from demur.labels.example import Example
-from demur.labels.labelled.loading import read_labelled
 from demur.metrics import judge, normalise
-from demur.readers import answering
-from demur.readers.answer import Answer
+from demur.readers import answering, thresholds
 from demur.readers.folder import DEFAULT
-from demur.readers.options import Options
+from demur.readers.search import own_words
+from demur.retrieval.collection import Collection
+from recipes.scorer.folders import collection_of, labelled
 
 OUTCOMES = {
     "right": "answered rightly",
-    "extraction": "lost in extraction: the file's text lacks the answer",
-    "retrieval": "lost in retrieval: no passage that is read holds it",
+    "retrieval": "lost: no passage that is read holds the answer",
     "declined": "read, and declined",
-    "wrong span": "read, and answered wrongly",
+    "wrong quote": "read, and answered wrongly",
     "rightly declined": "unanswerable, and declined",
     "false answer": "unanswerable, and answered",
 }
+_WORDS_THAT_LOCATE = 8
 
 
 def holds(texts: Iterable[str], example: Example) -> bool:
-    """As whole words, apart from case, articles and punctuation."""
-    golds = [f" {normalise(gold)} " for gold in example.gold_texts]
-    return any(gold in f" {normalise(text)} " for text in texts for gold in golds)
+    """As whole words, apart from case, articles and punctuation. Of a long answer, any few words in a row."""
+    golds = [normalise(gold).split() for gold in example.gold_texts]
+    size = _WORDS_THAT_LOCATE
+    runs = [" ".join(gold[at : at + size]) for gold in golds for at in range(0, max(1, len(gold) - size + 1), size)]
+    return any(f" {run} " in text for text in (f" {normalise(text)} " for text in texts) for run in runs)
 
 
-def is_from(source: str | None, file: str | None) -> bool:
-    return not file or Path(source or "").match(Path(file).name.replace("[", "[[]"))
-
-
-def was_read(example: Example, file: str | None, reading: Reading) -> bool:
-    own = [passage for passage in reading.query.passages if is_from(passage.source, file)]
-    return holds((text for one in own for text in (one.text, *(part.text for part in one.excerpts))), example)
-
-
-def outcome(example: Example, file: str | None, reading: Reading, answer: Answer, documents: demur.Documents) -> str:
+def outcome(example: Example, decision: Decision, answer: Answer) -> str:
     if not example.answerable:
         return "false answer" if answer else "rightly declined"
-    if answer and judge(example, answer.text).right:
+    if judge(example, answer.text).right:
         return "right"
-    if was_read(example, file, reading):
-        return "wrong span" if answer else "declined"
-    sources = (source for source in documents.collection.sources() if is_from(source, file))
-    pages = (page for source in sources for page in documents.collection.document(source).pages)
-    return "retrieval" if holds(pages, example) else "extraction"
+    read = [passage for one in decision.readings for passage in one.query.passages[: one.passages]]
+    if holds((text for one in read for text in (one.text, own_words(one))), example):
+        return "wrong quote" if answer else "declined"
+    return "retrieval"
+
+
+def first_passages(examples: list[Example], documents: Collection) -> Counter[str]:
+    """What a user would have without a reader. It never declines."""
+    quotes = (own_words(documents.query(one.question, one.file or None).passages[0]) for one in examples)
+    right = sum(judge(one, quote).right for one, quote in zip(examples, quotes, strict=True))
+    return Counter({"right": right, "wrong": len(examples) - right})
 
 
 def main(
-    folder: Annotated[Path, typer.Argument(help="Holds documents/ and questions.jsonl (question, answers, file).")],
+    folder: Annotated[Path, typer.Argument(help="Holds documents/ and questions.jsonl (id, question, answers, kind).")],
     model: Annotated[list[str] | None, typer.Option(help="Repeatable.")] = None,
     max_error: float | None = None,
     show: Annotated[list[str] | None, typer.Option(help="List the questions with this outcome. Repeatable.")] = None,
 ) -> None:
     """Prints how many questions end in each way."""
-    examples = read_labelled(folder / "questions.jsonl", contexts=False).examples
-    files = [json.loads(line).get("file") for line in (folder / "questions.jsonl").read_text("utf-8").splitlines()]
-    documents, options = demur.Documents(folder / "documents"), Options(max_error=max_error)
-    models, columns = model or [DEFAULT], []
-    for name in models:
+    examples = list(labelled(folder / "documents", folder / "questions.jsonl"))
+    documents, options = collection_of(folder / "documents"), Options(max_error=max_error)
+    columns = {"BM25's first passage": {**first_passages(examples, documents)}}
+    for name in model or [DEFAULT]:
         parts, counts = demur.load(name).parts, Counter[str]()
+        requests = (request_on(one.question, documents, one.file or None) for one in examples)
         with Stopwatch() as watch:
-            readings = list(
-                answering.read(parts, (documents.collection.query(one.question) for one in examples), options)
-            )
-        for example, file, reading in zip(examples, files, readings, strict=True):
-            answer = answering.decide(parts, reading, options)
-            counts[found := outcome(example, file, reading, answer, documents)] += 1
+            decided = list(answering.decisions(parts, requests, options))
+        for example, (request, decision) in zip(examples, decided, strict=True):
+            answer = decision.answer(thresholds.for_regime(parts, request.regime, options), 1)
+            counts[found := outcome(example, decision, answer)] += 1
             counts["wrong"] += bool(answer) and found != "right"
-            place = answer.closest or answer
-            if example.answerable:
-                counts["read"] += was_read(example, file, reading)
-                counts["shown"] += holds([place.context or ""], example) and is_from(place.source, file)
             if found in (show or ()):
-                print(f"{found}: {example.question}\n  wanted: {example.gold_texts} in {file}")
-                print(f"  best: {reading.best_text!r}, {answer.confidence:.2f}, under {place.section}")
-        columns.append({**counts, "time": f"{1000 * watch.seconds / len(examples):.0f} ms"})
-    labels = OUTCOMES | {
-        "wrong": "wrong answers in all",
-        "read": "a passage that is read holds the answer",
-        "shown": "the place shown holds the answer",
-        "time": "for each question",
-    }
-    answerable = sum(example.answerable for example in examples)
+                print(f"{found}: {example.question}\n  wanted: {example.gold_texts}")
+                print(f"  best: {decision.best_text!r}, {answer.confidence:.2f}")
+        columns[name] = {**counts, "time": f"{1000 * watch.seconds / len(examples):.0f} ms"}
+    labels = OUTCOMES | {"wrong": "wrong answers in all", "time": "for each question"}
     print(f"{machine()}\n")
-    rows = [[label, *(column.get(key, 0) for column in columns)] for key, label in labels.items()]
-    print(table([f"{len(examples)} questions, {answerable} answerable", *models], rows))
+    rows = [[label, *(column.get(key, "") for column in columns.values())] for key, label in labels.items()]
+    print(table([f"{len(examples)} questions, {sum(one.answerable for one in examples)} answerable", *columns], rows))
 
 
 if __name__ == "__main__":

@@ -88,3 +88,12 @@ def test_the_best_thresholds_are_those_that_trying_each_one_finds(cli, tmp_path)
     ours = cli("evaluate", data, "--model", "tiny", "--json").json
     assert ours["best_f1"] == pytest.approx(max(map(f1_at, [0, *chances.values()])))
     assert ours["best_f1"] == pytest.approx(f1_at(ours["best_f1_thresh"])) and 0 < ours["best_f1_thresh"] < 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "padding", "right"),
+    [("howto", 100, True), ("list", 118, True), ("yesno", 119, False), ("keyword", 9, False), ("passage", 9, False)],
+)
+def test_a_quote_that_holds_the_answer_is_right_only_for_how_whether_and_lists(kind, padding, right):
+    example = Example(id="1", question="?", context="", unplaced=("press reset",), kind=kind)
+    assert judge(example, "word " * padding + "press Reset.").right == right

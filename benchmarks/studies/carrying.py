@@ -41,7 +41,7 @@ def pack(run: Path, carried: Path) -> None:
 def unpack(carried: Path, job: Job) -> None:
     """Into the job's run folder, from where `demur train` resumes, unless that is as far on already."""
     state, run = read_state(carried, to_remove=carried), job.beside(".run")
-    if not job.continuing(state.fingerprint):
+    if not job.continuing(state.fingerprint, state.network):
         raise DemurError(f"{carried} is from a run with other settings or data than {job.out.name}. Remove it.")
     if (run / CHECKPOINT).exists() and not _is_further(state, read_state(run / CHECKPOINT)):
         return

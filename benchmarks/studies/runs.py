@@ -18,10 +18,10 @@ from demur.errors import DemurError
 from demur.files import write_text
 from demur.labels.example import Example
 from demur.labels.squad import write_squad
-from demur.readers import answering
+from demur.migration import current_manifest
 from demur.readers.folder import MANIFEST, find_reader, read_manifest
 from demur.readers.manifest import Manifest
-from demur.readers.options import Options
+from demur.retrieval.single import query_on_text
 from demur.training.job import Job, plan_job
 from demur.training.recipes import choose_recipe
 
@@ -91,11 +91,12 @@ class Bench:
             return plan_job(one.recipe, choose_recipe(one.recipe, assignments), out, one.train, one.validation)
 
         def require_this_run(path: Path, manifest: Manifest) -> None:
-            if not job().continuing(manifest.trained_on["fingerprint"]):
+            if not job().made(manifest):
                 raise DemurError(f"{path} is from a run with other settings or data than {one.name}. Remove it.")
 
         if result and result.exists():
-            trained = msgspec.json.decode(gzip.decompress(result.read_bytes()), type=Trained)
+            kept = msgspec.json.decode(gzip.decompress(result.read_bytes()))
+            trained = msgspec.convert(kept | {"manifest": current_manifest(kept["manifest"])}, Trained)
             require_this_run(result, trained.manifest)
             return trained
         if finished := (out / MANIFEST).exists():
@@ -125,9 +126,8 @@ class Bench:
         texts = (text for example in examples for text in (example.question, example.context))
         key = digest((find_reader(str(model)) / MANIFEST).read_text("utf-8"), *texts).hex()[:24]
         if not (path := self.folder.parent / "guesses" / f"{key}.json").exists():
-            readings = answering.readings(
-                demur.load(model).parts, ((one.question, one.context) for one in examples), Options()
-            )
+            parts, queries = demur.load(model).parts, (query_on_text(one.question, one.context) for one in examples)
+            readings = parts.finder.read(((query, 1) for query in queries), parts.manifest.max_answer_words)
             found = [(one.best_text, one.spans[0].margin if one.spans else -1e9) for one in readings]
             path.parent.mkdir(exist_ok=True)
             write_text(path, json.dumps(found))

@@ -32,15 +32,22 @@ PRODUCTS = {
 """Each package is under a BSD, MIT, Apache or PostgreSQL licence, under CC BY-SA, or in the public domain."""
 
 
+def unpacked(package: str, folder: Path) -> Path:
+    """Fetches it into `folder`, unless it is there."""
+    if not (folder / package).exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["apt-get", "download", "-qq", package], cwd=folder, check=True)
+        subprocess.run(["dpkg-deb", "-x", next(folder.glob(f"{package}_*.deb")), folder / package], check=True)
+    return folder / package
+
+
 class Manuals:
     """A source is a package's name and a path inside it: `restic/usr/share/doc/restic/html/faq.html`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self.document = folder, cache(self._document)
-        folder.mkdir(exist_ok=True)
-        for package in (package for package in PRODUCTS if not (folder / package).exists()):
-            subprocess.run(["apt-get", "download", "-qq", package], cwd=folder, check=True)
-            subprocess.run(["dpkg-deb", "-x", next(folder.glob(f"{package}_*.deb")), folder / package], check=True)
+        for package in PRODUCTS:
+            unpacked(package, folder)
 
     def _document(self, source: str) -> Document:
         content = read_bytes(self._folder / source, FILE_LIMIT)

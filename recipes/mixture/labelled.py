@@ -70,7 +70,7 @@ def on_invented_documents() -> Iterator[Example]:
             gold = None if answer == NO_ANSWER else occurrences(answer, text)[0]
             name = f"{labels.stem}-{number}"
             if len(text) > LONGEST:
-                ranked = [*index.query(question, everything=True).passages]
+                ranked = index.ranked(question, None)
                 yield from _put(name, question, gold, ranked, article)
             elif number % 2:  # A short text is also passed as a str, which is read as it is.
                 yield Example(

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 from demur.errors import DemurError, DemurWarning
 
 if TYPE_CHECKING:
+    from demur.answering.answer import Answer
     from demur.integrations.pipeline import pipeline
     from demur.loading import load
-    from demur.readers.answer import Answer
     from demur.readers.reader import Reader
     from demur.retrieval.documents import Documents
 
 # ONNX Runtime would otherwise report its use to its maker, from a thread that also hangs forked processes.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Answer", "DemurError", "DemurWarning", "Documents", "Reader", "load", "pipeline"]
 
 # Imported on first use, so that `demur --help` loads no runtime.

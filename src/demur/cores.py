@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
@@ -47,14 +47,18 @@ def on_all_cores(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Itera
         before()
         return work(task)
 
+    def in_the_pool(task: Task) -> Result:
+        _IN_POOL.set(True)
+        return in_turn(task)
+
     first = list(islice(tasks, 2))
-    if len(first) < 2 or (cores := usable_cores()) == 1:
+    if len(first) < 2 or in_pool() or (cores := usable_cores()) == 1:
         yield from map(in_turn, chain(first, tasks))
         return
-    with ThreadPoolExecutor(cores, initializer=_IN_POOL.set, initargs=(True,)) as pool:
+    with ThreadPoolExecutor(cores) as pool:
         waiting: deque[Future[Result]] = deque()
         for task in chain(first, tasks):
-            waiting.append(pool.submit(in_turn, task))
+            waiting.append(pool.submit(copy_context().run, in_the_pool, task))
             if len(waiting) > _WAITING_PER_CORE * cores:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)

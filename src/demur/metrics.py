@@ -5,11 +5,14 @@ import string
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 
 from demur.labels.example import Example
 
 WRONG_BELOW_F1 = 0.5
+KINDS_WITH_LONG_ANSWERS = ("howto", "yesno", "list")
+_LONGEST_THAT_HOLDS = 120
 
 _PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
@@ -20,6 +23,9 @@ Metrics = dict[str, float | None]
 def normalise(text: str) -> str:
     """The form in which SQuAD compares answers."""
     return " ".join(_ARTICLE.sub(" ", text.lower().translate(_PUNCTUATION)).split())
+
+
+_normalised_gold = lru_cache(maxsize=64)(normalise)
 
 
 def token_f1(predicted: str, gold: str) -> float:
@@ -38,10 +44,12 @@ class Outcome:
     answered: bool
     exact: float
     f1: float
+    holds: bool = False
+    """Whether the question asks how, whether or for a list, and a quote of up to 120 words holds a gold answer."""
 
     @property
     def right(self) -> bool:
-        return self.answered and self.answerable and self.f1 >= WRONG_BELOW_F1
+        return self.answered and self.answerable and (self.f1 >= WRONG_BELOW_F1 or self.holds)
 
     @property
     def wrong(self) -> bool:
@@ -50,12 +58,14 @@ class Outcome:
 
 def judge(example: Example, prediction: str | None) -> Outcome:
     predicted = normalise(prediction or "")
-    golds = [text for text in map(normalise, example.gold_texts) if text] or [""]
+    golds = [text for text in map(_normalised_gold, example.gold_texts) if text] or [""]
+    may_be_long = example.kind in KINDS_WITH_LONG_ANSWERS and len((prediction or "").split()) <= _LONGEST_THAT_HOLDS
     return Outcome(
         answerable=example.answerable,
         answered=bool(prediction and prediction.strip()),
         exact=float(predicted in golds),
         f1=max(token_f1(predicted, gold) for gold in golds),
+        holds=may_be_long and any(gold and f" {gold} " in f" {predicted} " for gold in golds),
     )
 
 

@@ -111,3 +111,8 @@ def test_markdown_keeps_a_placeholder_in_angle_brackets():
 def test_markdown_nested_past_the_limit_is_refused():
     with pytest.raises(DemurError, match="nested too deeply"):
         texts_of("> " * 500 + "deep", "a.md")
+
+
+def test_a_heading_that_links_back_to_the_contents_stays():
+    page = '<h2><a class="toc-backref" href="#id3">Is it free?</a></h2><p>Yes.'
+    assert blocks_of(page, "faq.html") == [("heading", "Is it free?"), ("paragraph", "Yes.")]

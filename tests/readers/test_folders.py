@@ -23,7 +23,7 @@ def test_damage_to_any_file_is_named(folder, damage):
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):
-    (folder / "manifest.json").write_text(json.dumps({"format": 2}))
+    (folder / "manifest.json").write_text(json.dumps({"format": 3}))
     with pytest.raises(demur.DemurError, match="Upgrade demur"):
         demur.load(folder)
 

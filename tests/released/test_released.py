@@ -1,5 +1,6 @@
 """The folders beside this file were written by demur 0.1 itself, from the made-up corpus. Never write them again."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,15 @@ SETTINGS = {"hidden": 8, "heads": 2, "blocks": 1, "feed_forward": 4, "character_
 def test_a_released_reader_gives_the_answer_that_it_gave():
     answer = demur.load(HERE / "calibrated").ask("Who built the mill?", facts(1)[0].context)
     assert (answer.start, answer.end, answer.confidence) == (0, 40, pytest.approx(0.0209, abs=0.003))
+
+
+def test_a_released_reader_keeps_its_rates_on_a_short_text_and_answers_documents_without_one():
+    reader, text = demur.load(HERE / "calibrated"), facts(1)[0].context
+    stored = json.loads((HERE / "calibrated/manifest.json").read_text())["calibration"]["paragraphs"]
+    kept = reader.parts.calibration_for("paragraphs")
+    assert (kept.weights, [list(pair) for pair in kept.thresholds]) == (stored["weights"], stored["thresholds"])
+    assert reader.parts.manifest.network["wide_highway"] is False and not reader.parts.calibration_for("documents")
+    assert 0 < reader.ask("Who built the mill?", "\n\n".join([text] * 60)).confidence < 1
 
 
 def test_a_released_checkpoint_resumes_with_the_network_that_it_had(cli, train_command, files, tmp_path, monkeypatch):

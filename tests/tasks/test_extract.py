@@ -19,7 +19,6 @@ import demur
 from demur.documents import guarded
 from demur.labels.squad import write_squad
 from demur.readers import answering
-from demur.readers.extracting import repeats_the_question
 from demur.tasks import extract as extracting
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -47,18 +46,6 @@ def test_the_example_contracts_give_their_fields_as_quotes_with_values(default):
     assert parties == ["Harrowgate Dental Ltd", "Brightwick Facilities Ltd"] and values["secrecy", "renewal"] is None
     for row in (row for row in rows if row["answer"]):
         assert documents.text(row["source"], row["page"])[row["start"] : row["end"]] == row["answer"]
-
-
-@pytest.mark.parametrize(
-    ("answer", "question", "repeats"),
-    [
-        ("12.4 Payment Terms", "What are the terms of payment?", True),
-        ("Lease Agreement", "What is the title of the agreement?", False),
-        ("net monthly rent", "Is it the net monthly rent or the gross?", False),
-    ],
-)
-def test_a_heading_that_repeats_the_question_is_no_answer(answer, question, repeats):
-    assert repeats_the_question(answer, question) == repeats
 
 
 def test_the_opening_of_a_long_document_is_read_though_it_shares_no_word(default):
@@ -143,7 +130,7 @@ def test_predict_keeps_its_work_when_the_output_cannot_be_replaced(cli, files, t
     with monkeypatch.context() as held_open:
         held_open.setattr(Path, "replace", lambda *_: (_ for _ in ()).throw(PermissionError(13, "In use")))
         assert "The work is kept" in cli.refusal(*command)
-    monkeypatch.setattr(answering, "read", None)
+    monkeypatch.setattr(answering, "decisions", None)
     cli(*command)
     assert cli("evaluate", files / "dev.json", "--predictions", out, "--json").json["total"] == 30
 

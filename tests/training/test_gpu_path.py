@@ -99,7 +99,7 @@ def test_a_teacher_with_the_same_tokens_reads_beside_the_student(trained, teach)
 def test_logits_read_in_batches_score_as_the_exported_network_does(trained):
     manifest, examples = read_manifest(trained), facts(10, seed=1)
     scanner = writing._Prescanned(writing.restore_model(trained, manifest), examples)  # noqa: SLF001
-    readings = scanner.read(map(writing._query, examples), manifest.max_answer_words, 1)  # noqa: SLF001
+    readings = scanner.read(((writing._query(one), 1) for one in examples), manifest.max_answer_words)  # noqa: SLF001
     assert summarise(judge_all(examples, [one.prediction for one in readings]))["f1"] == manifest.scores["f1"]
 
 

@@ -31,6 +31,15 @@ class Field(Struct, frozen=True, kw_only=True):
     date_order: DateOrder | None = None
     """How to read 3/4/2024 where the document does not show it."""
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it asks just what a question does: for one quote, of any type."""
+        return self.type == "text" and not self.many
+
+    def with_date_order(self, shown: DateOrder | None) -> "Field":
+        """`shown`: the order that a document shows, which counts unless the field has its own."""
+        return msgspec.structs.replace(self, date_order=self.date_order or shown)
+
 
 def fields_from(given: Fields) -> list[Field]:
     """From a TOML file's path, or from what such a file holds."""

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 Features = Mapping[str, float]
 Array = NDArray[np.float64]
 
-UNCALIBRATED = {"agreeing": 2.0, "windows": -0.3, "irrelevance": -1.0, "disagreement": -1.0}
+UNCALIBRATED = {"agreeing": 2.0, "windows": -0.3, "disagreement": -1.0}
 """On one window, this gives the network's own probability for the answer and its near copies."""
-UNCALIBRATED |= {"uncovered": -0.3, "off_topic": -0.3, "stranger": -1.0}
 
-_USUAL = UNCALIBRATED | {
+USUAL_FOR_A_SPAN = UNCALIBRATED | {
     "agreeing": 0.3,
     "margin": 0.3,
     "shortfall": -0.5,
@@ -32,7 +31,7 @@ _USUAL = UNCALIBRATED | {
 _PULL = 100.0
 """Towards the usual weights. Freer ones learn which of the labelled articles were easy, and do worse on new ones."""
 _LOOSE_PULL = 8.0
-_PULLS = {"bias": 0.1} | dict.fromkeys(("shortfall", "windows", "irrelevance", "disagreement"), _LOOSE_PULL)
+_PULLS = {"bias": 0.1} | dict.fromkeys(("shortfall", "windows", "disagreement"), _LOOSE_PULL)
 
 
 def confidence_of(weights: Features, features: Features) -> float:
@@ -40,23 +39,25 @@ def confidence_of(weights: Features, features: Features) -> float:
     return 0.5 + 0.5 * math.tanh(score / 2)
 
 
-def fit_weights(rows: Sequence[Features], right: Sequence[bool]) -> dict[str, float]:
+def fit_weights(
+    rows: Sequence[Features], right: Sequence[bool], start: Features = USUAL_FOR_A_SPAN
+) -> dict[str, float]:
     if not rows:
-        return dict(_USUAL)
-    names = list(rows[0])
-    x, y = np.array([[row[name] for name in names] for row in rows]), np.array(right, float)
-    usual = np.array([_USUAL.get(name, 0.0) for name in names])
+        return dict(start)
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    x, y = np.array([[row.get(name, 0.0) for name in names] for row in rows]), np.array(right, float)
+    usual = np.array([start.get(name, 0.0) for name in names])
     pulls = np.array([*(_PULLS.get(name, _PULL) for name in names), _LOOSE_PULL])
     # The last column lets all the usual weights grow or shrink together, since readers' logits differ in scale.
-    *changes, growth = _regression(np.column_stack([x, x @ usual]), y, x @ usual, pulls)
+    *changes, growth = regression(np.column_stack([x, x @ usual]), y, x @ usual, pulls)
     fitted = dict(zip(names, ((1 + growth) * usual + changes).round(5).tolist(), strict=True))
     # Calibration sees few windows, and a user may give thousands: more of them must never raise the confidence.
-    if fitted["windows"] > 0 and any(row["windows"] for row in rows):
-        fitted = fit_weights([{**row, "windows": 0.0} for row in rows], right) | {"windows": 0.0}
-    return fitted | {"windows": min(fitted["windows"], 0.0)}
+    if fitted.get("windows", 0) > 0 and any(row["windows"] for row in rows):
+        fitted = fit_weights([{**row, "windows": 0.0} for row in rows], right, start) | {"windows": 0.0}
+    return fitted | ({"windows": 0.0} if fitted.get("windows", 0) > 0 else {})
 
 
-def _regression(x: Array, y: Array, offsets: Array, pulls: Array) -> Array:
+def regression(x: Array, y: Array, offsets: Array, pulls: Array) -> Array:
     """Logistic, with each weight pulled towards 0. scikit-learn's takes neither offsets nor a pull for each weight."""
 
     def loss(weights: Array) -> float:

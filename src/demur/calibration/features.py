@@ -1,4 +1,4 @@
-"""What the calibrator knows about a reading's best answer.
+"""What is known about the network's own best span on a short text.
 
 Calibrated readers store a weight for each name, so a feature's meaning must never change. Give a new one a new name.
 """
@@ -11,9 +11,6 @@ from demur.inference.reading import Reading
 from demur.metrics import normalise
 from demur.text.sentences import sentences_around
 from demur.text.words import NEGATIONS, STOP_WORDS, split_words
-
-SPANS_NEEDED = 3
-"""Enough to find the next different answer."""
 
 _STEM = 5
 _LARGEST_MARGIN = 20.0
@@ -56,16 +53,12 @@ def features(reading: Reading) -> dict[str, float]:
         "entropy": math.log(best.entropy + 0.02),
         "answer_length": math.log(len(text.split()) or 1),
         "windows": math.log(reading.windows),
-        "irrelevance": 4 * (1 - passage.relevance),
         "disagreement": 4 * (1 - reading.agreement),
-        "uncovered": 3 * (1 - passage.coverage),
-        "off_topic": 4 * passage.off_topic,
-        "stranger": 2.0 * bool(reading.query.strangers),
         "answer_in_place": float(best.start < passage.body),
-    } | _overlap(reading.query.question, text, sentence, passage.text)
+    } | wording_features(reading.query.question, text, sentence, passage.text)
 
 
-def _overlap(question: str, answer: str, sentence: str, passage: str) -> dict[str, float]:
+def wording_features(question: str, answer: str, sentence: str, passage: str) -> dict[str, float]:
     """How the question's words stand to the text. Readers are surest of a false answer when just one word is off."""
     asked, said = ([word for word in split_words(text) if word[0].isalnum()] for text in (question, sentence))
     content = [word for word in asked if word.lower() not in STOP_WORDS]

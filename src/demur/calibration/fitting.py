@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
 from random import Random
 
 import numpy as np
@@ -16,32 +15,27 @@ from demur.calibration.certification import (
     times_the_labels_needed,
     too_few_to_generalise,
 )
-from demur.calibration.confidence import Features, confidence_of, fit_weights
+from demur.calibration.confidence import USUAL_FOR_A_SPAN, Features, confidence_of, fit_weights
 from demur.calibration.drift import profile_of, repeated_questions
-from demur.calibration.features import features
 from demur.calibration.record import Calibration
 from demur.errors import some_of
-from demur.inference.reading import Reading
 from demur.labels.example import Example, article_groups, paragraph_groups
-from demur.metrics import judge
-from demur.retrieval.form import PASSAGE_FORM
-from demur.retrieval.retrievers import RETRIEVER
 
 _FITTING_SHARE = 0.3
 _FEWEST_TO_TELL = 20
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Judged:
+class Attempt:
     """A labelled question, once read."""
 
     example: Example
     features: Features | None
     answers: bool
     right: bool
-    """Whether the best span is not wrong, given or not."""
+    """Whether the best candidate is not wrong, given or not."""
     source: str = ""
-    """The name of the file that the best span is in."""
+    """The name of the file that the best candidate is in."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,18 +86,6 @@ class Calibrated:
         return " ".join(limits)
 
 
-def judged(example: Example, reading: Reading) -> Judged:
-    right = judge(example, reading.best_text).right
-    source = reading.query.passages[reading.spans[0].passage if reading.spans else 0].source
-    return Judged(
-        example=example,
-        features=features(reading) if reading.spans else None,
-        answers=reading.answers,
-        right=right,
-        source=PurePath(source or "").name,
-    )
-
-
 def _group_numbers(groups: list[list[int]]) -> np.ndarray:
     numbers = np.zeros(sum(map(len, groups)), np.int64)
     for number, group in enumerate(groups):
@@ -111,7 +93,7 @@ def _group_numbers(groups: list[list[int]]) -> np.ndarray:
     return numbers
 
 
-def sample_of(questions: Sequence[Judged], weights: Features) -> Sample:
+def sample_of(questions: Sequence[Attempt], weights: Features) -> Sample:
     answers = [one for one in questions if one.answers]
     examples = [one.example for one in answers]
     return Sample(
@@ -122,14 +104,19 @@ def sample_of(questions: Sequence[Judged], weights: Features) -> Sample:
     )
 
 
-def calibrate_on(questions: Sequence[Judged], max_answer_words: int, seed: int = 0) -> Calibrated:
-    """Fits the calibrator on some paragraphs, and certifies its thresholds on the others."""
+def calibrate_on(
+    questions: Sequence[Attempt], max_answer_words: int, start: Features = USUAL_FOR_A_SPAN, seed: int = 0
+) -> Calibrated:
+    """Fits the calibrator on some paragraphs, and certifies its thresholds on the others.
+
+    `start`: the weights that few labels leave it at.
+    """
     groups = paragraph_groups([one.example for one in questions])
     Random(seed).shuffle(groups)
     cut = int(_FITTING_SHARE * len(groups))
     fitting, tested = ([questions[index] for group in part for index in group] for part in (groups[:cut], groups[cut:]))
     weights = fit_weights(
-        [one.features for one in fitting if one.features], [one.right for one in fitting if one.features]
+        [one.features for one in fitting if one.features], [one.right for one in fitting if one.features], start
     )
     sample = sample_of(tested, weights)
     # One title for all the paragraphs is only the name of the export.
@@ -139,8 +126,6 @@ def calibrate_on(questions: Sequence[Judged], max_answer_words: int, seed: int =
         thresholds=certify(sample),
         questions=len(questions),
         max_answer_words=max_answer_words,
-        passage_form=PASSAGE_FORM,
-        retriever=RETRIEVER,
         asked=repeated_questions([one.example.question for one in questions]),
         texts=names if len(names) > 1 or questions[0].source else [],
         profiles=[profile_of([confidence_of(weights, one.features) if one.features else 0 for one in questions])],

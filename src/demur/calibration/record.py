@@ -2,6 +2,11 @@
 
 from msgspec import Struct
 
+from demur.retrieval.form import PASSAGE_FORM
+from demur.retrieval.retrievers import RETRIEVER
+
+PATH = f"passages {PASSAGE_FORM}, {RETRIEVER}, candidates 1"
+"""Count the last number up whenever the candidates, their features or the usual scorer change."""
 ALL_FIELDS = ""
 """The key of the calibration for all judged fields together. No field can have this name."""
 
@@ -13,12 +18,8 @@ class Calibration(Struct, frozen=True, kw_only=True):
     """Each certified error rate, lowest first, with the confidence that an answer needs for it."""
     questions: int
     max_answer_words: int
-    passage_form: int = 1
-    retriever: str = "bm25"
-    """With `passage_form`, what the reader was shown. Rates on documents hold only while both stay the same."""
-    narrow_thresholds: list[tuple[float, float]] = []
-    """Lower rates, which are certified only for the part of the questions that `narrow_scope` describes."""
-    narrow_scope: str = ""
+    path: str = PATH
+    """How the answers were found. The rates hold only while that stays the same."""
     asked: list[str] = []
     """The questions, if the same few were asked of every text. The rates then hold for those alone."""
     texts: list[str] = []
@@ -28,4 +29,4 @@ class Calibration(Struct, frozen=True, kw_only=True):
 
     @property
     def lowest_rate(self) -> float:
-        return min((rate for rate, _ in (*self.thresholds, *self.narrow_thresholds)), default=1.0)
+        return min((rate for rate, _ in self.thresholds), default=1.0)

@@ -8,10 +8,10 @@ from typer import Argument
 
 import demur
 from demur.cli.options import Json, MaxAnswerWords, MaxError, Model, Precision, TopK
-from demur.cli.terminal import one_line, say, show_json
+from demur.cli.terminal import one_line, place_of, say, show_json, visible
 
 if TYPE_CHECKING:
-    from demur.readers.answer import Answer, Place
+    from demur.answering.answer import Answer
 
 
 def ask(
@@ -28,7 +28,7 @@ def ask(
     json: Json = False,
 ) -> None:
     """Answer a question from files, folders or standard input."""
-    from demur.readers.answer import as_json
+    from demur.answering.answer import as_json
 
     context = demur.Documents(paths) if paths and paths != [Path("-")] else _standard_input()
     reader = demur.load(model, precision=precision)
@@ -61,25 +61,24 @@ def _show_declined(answer: "Answer", max_error: float | None) -> None:
     print("No answer. Closest:" if answer.closest else "No answer.")
     if closest := answer.closest:
         print(f"  {one_line(closest.context)}")
-        if place := _place(closest):
+        if place := place_of(closest):
             print(f"  {', '.join(place)}")
     if max_error:
         print(f"Nothing is sure enough for an error rate of {100 * max_error:g}%.")
 
 
-def _place(found: "Answer | Place") -> list[str]:
-    parts = [found.source, found.page and f"page {found.page}", found.section and f'under "{found.section}"']
-    return [one_line(part) for part in parts if part]
-
-
 def _show(answer: "Answer") -> None:
     from typer import echo, style
 
-    from demur.readers.answer import place_in_context
+    from demur.answering.answer import place_in_context
 
     text, context, first = answer.text or "", answer.context or "", place_in_context(answer)
     before, quote, after = map(one_line, (context[:first], text, context[first + len(text) :]))
-    place = [*_place(answer), f"characters {answer.start}-{answer.end}"]
-    echo(style(quote, bold=True))
-    echo(f"  {before}{style(quote, reverse=True)}{after}")
+    place = [*place_of(answer), f"characters {answer.start}-{answer.end}"]
+    if answer.kind in ("phrase", "sentence"):
+        echo(style(quote, bold=True))
+    else:
+        echo(style(visible(text), bold=True))
+    if answer.kind == "phrase":
+        echo(f"  {before}{style(quote, reverse=True)}{after}")
     echo(f"  {', '.join(place)}; confidence {answer.confidence:.2f}")

@@ -24,24 +24,28 @@ def calibrate(
     out: Annotated[Path, Option(metavar="DIR", help="The calibrated copy of the reader.")],
     model: shared.Model = None,
     document_paths: shared.DocumentPaths = None,
+    fields: shared.FieldsFile = None,
     max_answer_words: shared.MaxAnswerWords = None,
     precision: shared.Precision = None,
 ) -> None:
     """Certify error rates for a reader on your own labelled questions or judged answers."""
+    from demur.answering.options import Options
     from demur.files import require_free_folder, require_writable
+    from demur.labels.judged.answer_files import open_answers
     from demur.labels.judged.judgements import judged_file, judgements_in
-    from demur.readers.options import Options
     from demur.tasks import calibrate as calibrating
     from demur.tasks import judged
     from demur.tasks.files_named import read_questions
+    from demur.tasks.renewal import with_todays_answers
 
     options = Options(max_answer_words=max_answer_words)
     require_free_folder(out)
     require_writable(out)
     results: Mapping[Any, Calibrated]
     if file := judged_file(data):
-        parts = reader_of(rows := judgements_in(file), model, precision).parts
-        results = by_subject = judged.from_judgements(parts, rows, data, max_answer_words)
+        parts = reader_of(judgements_in(file), model, precision).parts
+        data = with_todays_answers(parts, data, document_paths, fields, options, with_progress)
+        results = by_subject = judged.from_judgements(parts, judgements_in(open_answers(data)), data, max_answer_words)
         judged.write_judged(parts, by_subject, out)
     else:
         labelled, documents = read_questions(data, document_paths)

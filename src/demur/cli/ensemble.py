@@ -20,12 +20,12 @@ def ensemble(
     max_answer_words: MaxAnswerWords = None,
 ) -> None:
     """Combine readers, or prediction files, by majority vote."""
+    from demur.answering.options import Options
     from demur.files import require_free_folder
     from demur.labels import predictions
     from demur.labels.labelled.loading import read_labelled
     from demur.metrics import shown
     from demur.readers import answering
-    from demur.readers.options import Options
     from demur.readers.overlap import warn_of_overlap
     from demur.tasks import combine
 

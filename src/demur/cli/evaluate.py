@@ -27,17 +27,17 @@ def evaluate(
     ] = None,
 ) -> None:
     """Score readers or prediction files against labelled questions."""
+    from demur.answering.answer import place_in_context
+    from demur.answering.options import Options
     from demur.files import write_text
     from demur.labels.predictions import Prediction, predictions_for
     from demur.metrics import LABELS, shown
-    from demur.readers.answer import place_in_context
     from demur.readers.answering import answers_to
     from demur.readers.folder import DEFAULT
-    from demur.readers.options import Options
     from demur.readers.overlap import warn_of_overlap
     from demur.report.systems import System
     from demur.tasks.files_named import read_questions
-    from demur.tasks.predict import query_of
+    from demur.tasks.predict import request_of
 
     files, options = files or [], Options(max_error=max_error, max_answer_words=max_answer_words)
     models = models or ([] if files else [DEFAULT])
@@ -54,7 +54,7 @@ def evaluate(
     systems = []
     for name, reader in [(name, demur.load(name, precision=precision)) for name in models]:
         warn_of_overlap(reader.parts, examples)
-        found = answers_to(reader.parts, (query_of(one, documents, options) for one in examples), options)
+        found = answers_to(reader.parts, (request_of(one, documents) for one in examples), options)
         answers = zip(examples, list(with_progress(found, len(examples))), strict=True)
         predictions = {
             example.id: Prediction(

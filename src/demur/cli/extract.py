@@ -28,7 +28,7 @@ def extract(
 ) -> None:
     """Put the same questions to every document, and write a table. The same command resumes."""
     from demur.answering.fields import fields_from, read_fields
-    from demur.readers.options import Options
+    from demur.answering.options import Options
     from demur.tasks.extract import extract_into
     from demur.tasks.extracted import require_table_path
     from demur.tasks.workers import workers_at

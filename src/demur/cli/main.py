@@ -8,7 +8,21 @@ from typing import Annotated
 import typer
 
 from demur import __version__
-from demur.cli import ask, augment, calibrate, check, ensemble, evaluate, extract, mcp, predict, review, serve, train
+from demur.cli import (
+    ask,
+    augment,
+    calibrate,
+    check,
+    ensemble,
+    evaluate,
+    extract,
+    mcp,
+    predict,
+    review,
+    search,
+    serve,
+    train,
+)
 from demur.cli.terminal import route_messages, say
 from demur.errors import DemurError
 
@@ -20,8 +34,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (ask.ask, extract.extract, predict.predict, review.review, calibrate.calibrate, evaluate.evaluate):
+for command in (ask.ask, search.search, extract.extract, predict.predict, review.review, calibrate.calibrate):
     app.command()(command)
+app.command()(evaluate.evaluate)
 app.command()(check.check)
 app.command()(augment.augment)
 app.command(epilog=train.RECIPE_LIST)(train.train)

@@ -19,7 +19,7 @@ def mcp(
     """Let an assistant quote from documents, over the Model Context Protocol on standard input and output."""
     with needs_extra("mcp", "Serving an assistant"):
         from demur.integrations.mcp import make_server
-    from demur.readers.options import Options
+    from demur.answering.options import Options
 
     Options(max_error=max_error)
     make_server(demur.load(model, precision=precision), demur.Documents(paths).collection, max_error).run("stdio")

@@ -18,11 +18,14 @@ Model = Annotated[str | None, Option(metavar="M", help=MODEL_HELP)]
 Precision = Annotated[Literal["int8", "fp32"] | None, Option(help="For a checkpoint. Default: int8.")]
 MaxError = Annotated[float | None, Option(metavar="R", help="The share of answers that may be wrong, such as 0.1.")]
 MaxAnswerWords = Annotated[
-    int | None, Option(metavar="N", help="The longest answer. Default: the reader's, mostly 30.")
+    int | None, Option(metavar="N", help="The longest answer of any kind. Default: 200, and less for a phrase.")
 ]
 TopK = Annotated[int, Option(metavar="N", help="How many answers to give, the best included.")]
 DocumentPaths = Annotated[
     list[Path] | None, Option("--documents", metavar="PATH", help="A file or folder that stands in for the contexts.")
+]
+FieldsFile = Annotated[
+    Path | None, Option("--fields", metavar="FILE", help="The fields of a table that an earlier demur wrote.")
 ]
 Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run on a Ray cluster. `local` starts one here.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

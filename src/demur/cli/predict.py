@@ -26,8 +26,8 @@ def predict(
     precision: shared.Precision = None,
 ) -> None:
     """Answer every question in a file. The same command resumes."""
+    from demur.answering.options import Options
     from demur.labels.predictions import require_predictions_path, write_no_answer_chances
-    from demur.readers.options import Options
     from demur.tasks.files_named import read_questions
     from demur.tasks.predict import predict_into
     from demur.tasks.workers import workers_at

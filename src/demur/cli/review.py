@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from demur.cli.calibrate import reader_of
-from demur.cli.options import Precision
+from demur.cli.options import DocumentPaths, FieldsFile, Precision
+from demur.cli.terminal import with_progress
 from demur.errors import needs_extra
 
 
@@ -16,14 +17,19 @@ def review(
     model: Annotated[str | None, Option(metavar="M", help="The reader that answered, if it is no shipped one.")] = None,
     size: Annotated[int, Option(metavar="N", min=1, help="How many answers to judge. Choose it beforehand.")] = 200,
     port: Annotated[int, Option(metavar="N", min=0, max=65535, help="Default: any free port.")] = 0,
+    document_paths: DocumentPaths = None,
+    fields: FieldsFile = None,
     precision: Precision = None,
 ) -> None:
     """Judge a sample of answers in your browser, and get a reader with a certified error rate."""
     with needs_extra("serve", "Reviewing"):
         from demur.server.running import run_review
+    from demur.answering.options import Options
     from demur.files import require_writable
+    from demur.tasks.renewal import with_todays_answers
     from demur.tasks.review import Review, answers_in
 
     reader = reader_of(answers_in(file)[1], model, precision)
     require_writable(out := out or file.with_name(f"{file.stem}-reader"))
+    file = with_todays_answers(reader.parts, file, document_paths, fields, Options(), with_progress)
     run_review(Review(file, reader.parts, size, out), port)

@@ -26,6 +26,17 @@ def one_line(text: str) -> str:
     return visible(re.sub(r"\s+", " ", text))
 
 
+def indented(text: str) -> str:
+    """It keeps its lines, and no line of it can pass for one of demur's own."""
+    return "\n".join(f"  {line}".rstrip() for line in visible(text).split("\n"))
+
+
+def place_of(found: Any) -> list[str]:
+    """Of anything with a source, a page and a section."""
+    parts = [found.source, found.page and f"page {found.page}", found.section and f'under "{found.section}"']
+    return [one_line(part) for part in parts if part]
+
+
 def say(message: str) -> None:
     print(visible(message), file=sys.stderr, flush=True)
 

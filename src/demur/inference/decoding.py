@@ -4,6 +4,7 @@ import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from demur.inference.windows import Window
 from demur.text.words import STOP_WORDS
@@ -12,6 +13,13 @@ from demur.vectors.word_vectors import Floats
 _TOKENS_PER_WORD = 4
 """Bounds an answer in text that has no spaces to count words by."""
 _SPARE_TOKENS = 8
+_EDGES_GUESSED = 8
+LONGEST_QUOTE = 200
+"""In words."""
+
+GUESS = np.dtype([("passage", np.int32), ("start", np.int64), ("end", np.int64), ("odds", np.float64)])
+"""A span of any length in one of the passages read, and how many times likelier it is than no answer."""
+Guesses = NDArray[np.void]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,6 +91,20 @@ def decode_window(window: Window, logits: Floats, max_words: int, count: int) ->
             )
         )
     return spans
+
+
+def guesses_in(window: Window, logits: Floats) -> Guesses:
+    """Every pair of a likely start and a likely end. Together they show where the network would answer, and how far."""
+    tokens, stretch = window.tokens, window.stretch
+    margins = np.where([tokens.opens[stretch], tokens.closes[stretch]], logits[:, 1:] - logits[:, :1], -np.inf)
+    likeliest = np.argsort(-margins, axis=1, kind="stable")[:, :_EDGES_GUESSED]
+    firsts, lasts = (edge.ravel() for edge in np.meshgrid(*likeliest))
+    words, sums = tokens.words[stretch], margins[0, firsts] + margins[1, lasts]
+    kept = (firsts <= lasts) & (words[lasts] - words[firsts] < LONGEST_QUOTE) & np.isfinite(sums)
+    found = np.zeros(kept.sum(), GUESS)
+    found["start"], found["end"] = tokens.starts[stretch][firsts[kept]], tokens.ends[stretch][lasts[kept]]
+    found["odds"] = np.exp(sums[kept].clip(-100, 100).astype(np.float64))
+    return found
 
 
 def _is_leftover(text: str) -> bool:

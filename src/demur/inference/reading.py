@@ -1,10 +1,9 @@
 """What a network finds, before any decision to answer."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from demur.inference.decoding import Span
-from demur.metrics import normalise
+from demur.inference.decoding import Guesses, Span
 from demur.retrieval.query import Query
 
 
@@ -13,6 +12,9 @@ class Reading:
     query: Query
     spans: list[Span]
     """Best first; none overlaps another. Empty if the text has no word."""
+    guesses: Guesses = field(compare=False)
+    passages: int
+    """How many of the query's were read."""
     windows: int
     answers: bool
     """Whether the best span beats no answer."""
@@ -33,7 +35,7 @@ class Reading:
 
 
 def distinct_spans(query: Query, spans: Iterable[Span], count: int) -> list[Span]:
-    """The first `count` spans that overlap no earlier one. Among retrieved passages, none may repeat one either."""
+    """The first `count` spans that overlap no earlier one."""
     kept: list[Span] = []
     for span in spans:
         if len(kept) < count and not any(_repeats(query, span, other) for other in kept):
@@ -46,8 +48,6 @@ def _repeats(query: Query, one: Span, other: Span) -> bool:
     (here, start, end), (there, other_start, other_end) = (
         passage.locate(span.start, span.end) for passage, span in zip(passages, (one, other), strict=True)
     )
-    if query.retrieved and normalise(here.text[start:end]) == normalise(there.text[other_start:other_end]):
-        return True
     same_page = (passages[0].source, here.page) == (passages[1].source, there.page)
     shift = here.offset - there.offset
     return same_page and start + shift < other_end and other_start < end + shift

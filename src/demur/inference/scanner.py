@@ -6,22 +6,26 @@ from functools import lru_cache
 from itertools import groupby
 from typing import TypeVar
 
+import numpy as np
+
 from demur.cores import on_all_cores
 from demur.errors import warn
-from demur.inference.decoding import Span, decode_window
+from demur.inference.decoding import Guesses, Span, decode_window, guesses_in
 from demur.inference.reading import Reading, distinct_spans
 from demur.inference.runtime import Session
 from demur.inference.tokens import Tokenizer
-from demur.inference.windows import LONGEST_WINDOW, Window, confined
+from demur.inference.windows import LONGEST_WINDOW, Tokens, Window, confined
 from demur.retrieval.query import Query
 from demur.values.widening import whole_value
 from demur.vectors.word_vectors import Floats
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Tokenize = Callable[[str], Tokens]
 
-RELEVANCE_PRIOR = 15.0
-"""What a span's margin loses in a passage with no relevance at all."""
+PASSAGES_AT_ONCE = 2
+SURE = 6.0
+"""Once a span is this far ahead of no answer, in log odds, the less relevant passages are left unread."""
 
 
 class Scanner:
@@ -60,33 +64,57 @@ class Scanner:
         self, queries: Iterable[Query], digest: Callable[[Window, Floats], Result]
     ) -> Iterator[tuple[Query, list[tuple[int, Result]]]]:
         tokenize = lru_cache(maxsize=8)(self.tokenizer.tokenize)
+        return self.run(queries, lambda query: self._windows(query, range(len(query.passages)), tokenize), digest)
 
-        def windows_of(query: Query) -> Iterator[tuple[int, Window]]:
-            question, limit = self.tokenizer.units(query.question), self.tokenizer.settings.question
-            if len(question) > limit:
-                warn(f"A question is longer than {limit} tokens, so it was cut to its first {limit}.")
-            for index, passage in enumerate(query.passages):
-                tokens = confined(tokenize(passage.text), passage.pieces)
-                yield from ((index, window) for window in self.tokenizer.windows(question, tokens))
+    def read(self, asked: Iterable[tuple[Query, int]], max_words: int) -> Iterator[Reading]:
+        """One reading for each query, in order, with so many spans for each passage, of up to `max_words` words."""
+        tokenize = lru_cache(maxsize=8)(self.tokenizer.tokenize)
+        return on_all_cores(lambda one: self._read(*one, max_words, tokenize), map(self._checked, asked))
 
-        return self.run(queries, windows_of, digest)
+    def _checked(self, asked: tuple[Query, int]) -> tuple[Query, int]:
+        if len(self.tokenizer.units(asked[0].question)) > (limit := self.tokenizer.settings.question):
+            warn(f"A question is longer than {limit} tokens, so it was cut to its first {limit}.")
+        return asked
 
-    def read(self, queries: Iterable[Query], max_words: int, count: int) -> Iterator[Reading]:
-        """One reading for each query, in order, with up to `count` spans of up to `max_words` words."""
-        for query, found in self.scan(queries, lambda window, logits: decode_window(window, logits, max_words, count)):
-            placed = (_placed(span, query, index, max_words) for index, spans in found for span in spans)
-            spans = distinct_spans(query, sorted(placed, key=lambda span: -span.margin), count)
-            answers = bool(spans) and spans[0].margin >= 0 and not query.strangers
-            yield Reading(query=query, spans=spans, windows=len(found), answers=answers)
+    def _windows(self, query: Query, numbers: range, tokenize: Tokenize) -> Iterator[tuple[int, Window]]:
+        question = self.tokenizer.units(query.question)
+        for number in numbers:
+            tokens = confined(tokenize(query.passages[number].text), query.passages[number].pieces)
+            yield from ((number, window) for window in self.tokenizer.windows(question, tokens))
+
+    def _read(self, query: Query, count: int, max_words: int, tokenize: Tokenize) -> Reading:
+        def decoded(task: tuple[int, Window]) -> tuple[list[Span], Guesses]:
+            number, window = task
+            guesses = guesses_in(window, logits := self.logits(window))
+            guesses["passage"] = number
+            spans = decode_window(window, logits, max_words, count)
+            widened = [_whole(span, query, number, max_words) for span in spans]
+            for span, whole in zip(spans, widened, strict=True):  # To point at a part of a value is to point at it.
+                same = (guesses["start"] == span.start) & (guesses["end"] == span.end)
+                guesses["start"][same], guesses["end"][same] = whole.start, whole.end
+            return widened, guesses
+
+        found, read, total = list[tuple[list[Span], Guesses]](), 0, len(query.passages)
+        while read < total and not any(span.margin >= SURE for spans, _ in found for span in spans):
+            numbers = range(read, read := min(total, read + PASSAGES_AT_ONCE))
+            found += on_all_cores(decoded, self._windows(query, numbers, tokenize))
+        ranked = sorted((span for spans, _ in found for span in spans), key=lambda span: -span.margin)
+        return Reading(
+            query=query,
+            spans=distinct_spans(query, ranked, count * read),
+            guesses=np.concatenate([guesses for _, guesses in found]),
+            passages=read,
+            windows=len(found),
+            answers=bool(ranked) and ranked[0].margin >= 0,
+        )
 
 
-def _placed(span: Span, query: Query, index: int, max_words: int) -> Span:
-    """As a whole value, and weighed by its passage's relevance."""
-    passage = query.passages[index]
+def _whole(span: Span, query: Query, number: int, max_words: int) -> Span:
+    """Widened to a whole value."""
+    passage = query.passages[number]
     low, high = passage.bounds(span.start, span.end)
     own = max(0, span.start - low), min(span.end, high) - low
     start, end = (low + place for place in whole_value(passage.text[low:high], *own, query.question))
     if start >= end or len(passage.text[start:end].split()) > max_words:
         start, end = span.start, span.end
-    loss = RELEVANCE_PRIOR * (1 - passage.relevance)
-    return replace(span, start=start, end=end, margin=span.margin - loss, passage=index)
+    return replace(span, start=start, end=end, passage=number)

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from demur.answering.options import Options, require_text
 from demur.errors import needs_extra, warn
 from demur.integrations.haystack_decoding import Candidate, certified_candidates, scored_candidates
 from demur.loading import load
-from demur.readers.options import Options, require_text
 from demur.readers.reader import Reader
 
 with needs_extra("haystack", "The Haystack component"):

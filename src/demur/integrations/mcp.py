@@ -12,13 +12,13 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from demur import __version__
+from demur.answering.answer import as_json
 from demur.answering.fields import fields_from
+from demur.answering.options import Options
 from demur.errors import DemurError, collecting_warnings
-from demur.readers.answer import as_json
 from demur.readers.answering import answers
-from demur.readers.extracting import rows_of, unread_rows
-from demur.readers.options import Options
 from demur.readers.reader import Reader
+from demur.readers.rows import rows_of, unread_rows
 from demur.retrieval.collection import Collection
 
 _MOST_FILES = 50
@@ -51,7 +51,9 @@ def make_server(reader: Reader, documents: Collection, usual_rate: float | None 
 
     @server.tool(annotations=only_reads)
     def ask(question: str, max_error: MaxError = None) -> dict[str, Any]:
-        """Answers one factual question with an exact quote, its file (`source`), page, section and confidence.
+        """Answers one question with an exact quote, its file (`source`), page, section and confidence.
+
+        `kind` says whether the quote is a phrase, a sentence, a list, code or a section. Keep its lines.
 
         If the documents do not answer it, `declined` is true, and `closest` is the nearest place that was found.
         """

@@ -5,10 +5,10 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from demur.answering.options import require_text
 from demur.errors import DemurError, warn
 from demur.integrations.pipeline_decoding import PipelineSettings, Result, pipeline_results
 from demur.loading import folder_of_live_model, load
-from demur.readers.options import require_text
 from demur.readers.reader import Reader
 
 _SETTINGS = {field.name for field in fields(PipelineSettings)}

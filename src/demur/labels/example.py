@@ -30,6 +30,8 @@ class Example:
     article: str = ""
     file: str = ""
     """The one document that the question is about, if it names one."""
+    kind: str = ""
+    """Of a question on documents: `howto`, `yesno` and `list` ask for more than one value."""
 
     @property
     def gold_texts(self) -> list[str]:

@@ -1,6 +1,6 @@
 """The shape of each network. Importing this needs no PyTorch."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -8,9 +8,6 @@ from msgspec.structs import replace
 Count = Annotated[int, Meta(ge=1)]
 CountOrZero = Annotated[int, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, lt=1)]
-
-UNCLIPPED = 400
-"""As `max_distance`, it tells apart all the distances in a window of the usual length."""
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -28,12 +25,12 @@ class WordNetworkSettings(Settings, frozen=True, kw_only=True, tag_field="kind")
     dropout: Share = 0.1
     word_dropout: Share = 0.2
     character_dropout: Share = 0.05
-    wide_highway: bool = False
+    wide_highway: bool = True
     """Runs the highway over words and characters side by side, as the studies do. Otherwise they are merged first."""
-    embedding_norm: bool = False
+    embedding_norm: bool = True
     """Normalises the words before sinusoids are added to them. Without it, the positions drown the words."""
-    embedding_attention_dropout: Share = 0
-    scaled_start: bool = False
+    embedding_attention_dropout: Share = 0.1
+    scaled_start: bool = True
     """Draws the first weights so that each layer keeps its input's size. With PyTorch's, attention starts blind."""
 
 
@@ -59,9 +56,9 @@ class QanetSettings(WordNetworkSettings, frozen=True, kw_only=True, tag="qanet")
     feed_forward: Count = 48
     heads: Count = 4
     positions: Literal["absolute", "relative"] = "relative"
-    max_distance: Count = 16
-    """Tokens that are further apart count as this far apart."""
-    distances_per_head: bool = False
+    max_distance: Count = 400
+    """Tokens that are further apart count as this far apart. 400 tells apart all in a window of the usual length."""
+    distances_per_head: bool = True
     blocks: Count = 7
     layer_dropout: Share = 0.1
     """The chance that a stack's last branch is skipped in a training step; earlier ones are skipped less."""
@@ -100,9 +97,15 @@ class ForeignSettings(Settings, frozen=True, kw_only=True, tag_field="kind", tag
 NetworkSettings = BidafSettings | QanetSettings | EncoderSettings | ForeignSettings
 
 
-def uncorrected(network: BidafSettings | QanetSettings) -> BidafSettings | QanetSettings:
-    """The network that a published recipe meant in demur 0.1, whose readers and checkpoints must still open."""
-    if isinstance(network, QanetSettings) and network.distances_per_head:
-        reach = QanetSettings().max_distance if network.max_distance == UNCLIPPED else network.max_distance
-        network = replace(network, max_distance=reach, distances_per_head=False)
-    return replace(network, wide_highway=False, embedding_norm=False, embedding_attention_dropout=0, scaled_start=False)
+WordSettings = TypeVar("WordSettings", bound=WordNetworkSettings)
+_WIRING = (
+    *("wide_highway", "embedding_norm", "embedding_attention_dropout", "scaled_start"),
+    *("max_distance", "distances_per_head"),
+)
+
+
+def wired_like(settings: WordSettings, trained: object) -> WordSettings:
+    """For going on from trained weights: how the layers are joined follows those, unless `settings` chooses."""
+    usual = type(settings)()
+    left_open = (name for name in _WIRING if getattr(settings, name, None) == getattr(usual, name, ...))
+    return replace(settings, **{name: getattr(trained, name) for name in left_open if hasattr(trained, name)})

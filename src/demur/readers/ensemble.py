@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import tee
 
+import numpy as np
+
 from demur.inference.reading import Reading, distinct_spans
 from demur.inference.scanner import Scanner
 from demur.metrics import normalise
@@ -41,11 +43,13 @@ class Ensemble:
             first += len(own)
         return winners[vote([answers[index] for index in winners], self._members)]
 
-    def read(self, queries: Iterable[Query], max_words: int, count: int) -> Iterator[Reading]:
-        copies = zip(self._finders, tee(queries, len(self._finders)), strict=True)
-        for readings in zip(*(finder.read(copy, max_words, count) for finder, copy in copies), strict=True):
+    def read(self, asked: Iterable[tuple[Query, int]], max_words: int) -> Iterator[Reading]:
+        copies = zip(self._finders, tee(asked, len(self._finders)), strict=True)
+        for readings in zip(*(finder.read(copy, max_words) for finder, copy in copies), strict=True):
             winner = readings[vote([reading.prediction for reading in readings], self._members)]
             backers = sum(_ballot(one.prediction) == _ballot(winner.best_text) for one in readings)
             others = sorted((span for one in readings for span in one.spans), key=lambda span: -span.margin)
-            spans = distinct_spans(winner.query, [*winner.spans[:1], *others], count)
-            yield replace(winner, spans=spans, agreement=backers / len(readings))
+            passages, guesses = max(one.passages for one in readings), np.concatenate([one.guesses for one in readings])
+            guesses["odds"] /= len(readings)
+            spans = distinct_spans(winner.query, [*winner.spans[:1], *others], max(len(one.spans) for one in readings))
+            yield replace(winner, spans=spans, guesses=guesses, passages=passages, agreement=backers / len(readings))

@@ -14,6 +14,7 @@ from demur.errors import DemurError, first_line
 from demur.files import users_path
 from demur.inference.tokens import SubwordTokenizer, Tokenizer, WordTokenizer
 from demur.labels.example import Example
+from demur.migration import current_manifest
 from demur.readers.manifest import FORMAT, Manifest
 from demur.vectors.word_vectors import WordVectors
 
@@ -42,8 +43,8 @@ def read_manifest(folder: Path) -> Manifest:
         found = values.get("format") if isinstance(values, dict) else None
         if isinstance(found, int) and found > FORMAT:
             raise DemurError(f"{folder} has format {found}, and this demur reads up to {FORMAT}. Upgrade demur.")
-        manifest = msgspec.convert(values, Manifest)
-    except (OSError, msgspec.MsgspecError, UnicodeDecodeError) as error:
+        manifest = msgspec.convert(current_manifest(values), Manifest)
+    except (OSError, msgspec.MsgspecError, UnicodeDecodeError, AttributeError, LookupError, TypeError) as error:
         raise DemurError(f"{folder / MANIFEST} is missing or damaged ({first_line(error)}). {_REMEDY}") from error
     needed = [f"{member.folder}/{MANIFEST}" for member in manifest.members] or [NETWORK]
     for name in sorted({*manifest.files, *needed}):

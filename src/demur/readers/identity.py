@@ -5,9 +5,11 @@ from typing import NamedTuple
 import msgspec
 
 from demur import __version__
+from demur.calibration.record import PATH
 from demur.digests import digest
 from demur.readers.parts import Parts
 from demur.retrieval.form import PASSAGE_FORM
+from demur.retrieval.query import Regime
 from demur.retrieval.retrievers import RETRIEVER
 
 
@@ -21,9 +23,11 @@ class Stamp(NamedTuple):
 def stamp_of(parts: Parts, job: str, max_words: int | None = None) -> str:
     """Such as "base 3fa4c01e documents". The mark changes with all that a confidence depends on."""
     manifest = parts.manifest
-    calibration = manifest.calibration.get("paragraphs" if job == "paragraphs" else "documents")
-    words = max_words or manifest.max_answer_words
-    basis = manifest.files, calibration and calibration.weights, words, PASSAGE_FORM, RETRIEVER
+    regime: Regime = "paragraphs" if job == "paragraphs" else "documents"
+    calibration, words = parts.calibration_for(regime), max_words or manifest.max_answer_words
+    basis: tuple[object, ...] = manifest.files, calibration and calibration.weights, words, PASSAGE_FORM, RETRIEVER
+    if not parts.gives_own_span(regime):
+        basis += PATH, manifest.scorer
     return f"{manifest.name} {digest(repr(basis)).hex()[:8]} {job}"
 
 
@@ -33,4 +37,4 @@ def parsed_stamp(text: str) -> Stamp | None:
 
 def state_of(parts: Parts) -> str:
     """It changes whenever any answer might."""
-    return digest(__version__, msgspec.json.encode(parts.manifest).decode(), str(PASSAGE_FORM), RETRIEVER).hex()
+    return digest(__version__, msgspec.json.encode(parts.manifest).decode(), PATH).hex()

@@ -4,12 +4,13 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from demur.answering.scorer import Scorer
 from demur.calibration.record import Calibration
 from demur.inference.windows import WindowSettings
 from demur.metrics import Metrics
 from demur.retrieval.query import Regime
 
-FORMAT = 1
+FORMAT = 2
 DEFAULT_ANSWER_WORDS = 30
 
 Precision = Literal["int8", "fp32"]
@@ -34,6 +35,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     """Whether it was trained on unanswerable questions; None where that is not known."""
     scripts: list[str] = []
     english_only: bool = False
+    scorer: Scorer | None = None
+    """None for the usual one."""
     floors: dict[Regime, float] = {}
     """The confidence that an answer needs when no error rate is asked for."""
     recipe: dict[str, Any] = {}

@@ -3,6 +3,11 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from demur.answering.deciding import Weights
+from demur.answering.scorer import usual_scorer
+from demur.answering.selection import AS_SCORED
+from demur.calibration.confidence import UNCALIBRATED
+from demur.calibration.record import PATH, Calibration
 from demur.errors import warn_once
 from demur.inference.runtime import open_session
 from demur.inference.scanner import Scanner
@@ -10,6 +15,7 @@ from demur.inference.windows import LONGEST_WINDOW
 from demur.readers.ensemble import Ensemble
 from demur.readers.folder import NETWORK, open_tokenizer, read_manifest
 from demur.readers.manifest import Manifest
+from demur.retrieval.query import Regime
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +29,22 @@ class Parts:
 
     def warn_once(self, message: str) -> None:
         warn_once(message, self.warned)
+
+    def gives_own_span(self, regime: Regime) -> bool:
+        """Without a scorer of its own, a reader leaves a short text to its network."""
+        return regime == "paragraphs" and not self.manifest.scorer
+
+    def calibration_for(self, regime: Regime) -> Calibration | None:
+        """None also for one that was made with another path. The network's own span depends on no path."""
+        found = self.manifest.calibration.get(regime)
+        return found if found and (found.path == PATH or self.gives_own_span(regime)) else None
+
+    def weights_for(self, regime: Regime) -> Weights:
+        scorer, calibration = self.manifest.scorer or usual_scorer(), self.calibration_for(regime)
+        fitted = calibration.weights if calibration else None
+        if self.gives_own_span(regime):
+            return Weights(scorer=scorer, confidence=AS_SCORED, of_own_span=fitted or UNCALIBRATED)
+        return Weights(scorer=scorer, confidence=fitted or AS_SCORED)
 
 
 def open_parts(folder: Path, name: str) -> Parts:

@@ -3,16 +3,20 @@
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from demur.answering.answer import Answer
 from demur.answering.fields import Fields, fields_from
+from demur.answering.options import Options
+from demur.errors import DemurError
 from demur.files import reading
-from demur.readers.answer import Answer
 from demur.readers.answering import answers
 from demur.readers.folder import MANIFEST, SHIPPED
-from demur.readers.options import Options
 from demur.readers.parts import Parts, open_parts
 from demur.retrieval.documents import Documents
+
+if TYPE_CHECKING:
+    from demur.readers.search import Hit
 
 
 class Reader:
@@ -62,6 +66,16 @@ class Reader:
         options = Options(max_error=max_error, top_k=top_k, max_answer_words=max_answer_words)
         return list(answers(self.parts, pairs, options))
 
+    def search(self, question: str, documents: Documents, *, top_k: int = 5) -> list["Hit"]:
+        """The passages that best fit the question, best first. Each has `context`, `source`, `page`, `section` and
+        `score`. It is empty if no passage shares a word with the question.
+        """
+        from demur.readers.search import hits
+
+        if not isinstance(documents, Documents):
+            raise DemurError(f"The documents are a {type(documents).__name__}. Give demur.Documents(path).")
+        return hits(self.parts, question, documents.collection, top_k)
+
     def extract(
         self, fields: Fields, documents: Documents | str, *, max_error: float | None = None
     ) -> list[dict[str, Any]]:
@@ -71,7 +85,7 @@ class Reader:
         path of a TOML file that does. Each answer is a row, and so is each field that is declined. A row has
         `source`, `field`, `question`, `answer`, `value`, `confidence`, `context`, `page`, `start` and `end`.
         """
-        from demur.readers.extracting import all_rows
+        from demur.readers.rows import all_rows
 
         Options(max_error=max_error)
         asked = documents.collection if isinstance(documents, Documents) else documents

@@ -48,17 +48,17 @@ class Bm25:
 
     def rank(self, question: str) -> Ranking:
         total = len(self._documents)
-        scores, coverage, off_topic, all_rarity = np.zeros(total), np.zeros(total), np.zeros(total), 1e-9
+        scores, coverage, off_topic, rarities = np.zeros(total), np.zeros(total), np.zeros(total), {}
         for term in set(terms_of(question)) - _CHAT_TERMS:
             rows = self._rows(term)
             passages, postings = self._passages[rows], self._postings[rows]
-            rarity = np.log1p((total - len(rows) + 0.5) / (len(rows) + 0.5))
+            rarities[term] = rarity = float(np.log1p((total - len(rows) + 0.5) / (len(rows) + 0.5)))
             count = postings["in_body"] / self._norms[passages] + PLACE_WEIGHT * postings["in_place"]
             scores[passages] += rarity * count / (count + SATURATION)
             coverage[passages] += rarity
             off_topic += rarity * ~self._in_document(passages)
-            all_rarity += rarity
-        return Ranking(scores=scores, coverage=coverage / all_rarity, off_topic=off_topic / all_rarity)
+        whole = sum(rarities.values()) + 1e-9
+        return Ranking(scores=scores, coverage=coverage / whole, off_topic=off_topic / whole, rarities=rarities)
 
     def mentions(self, word: str) -> NDArray[np.bool_]:
         return self._in_document(self._passages[self._rows(term_of(word))])

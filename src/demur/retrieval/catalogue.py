@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from pathlib import PurePath
 
 from msgspec.structs import replace
 
@@ -13,12 +12,13 @@ from demur.documents.extraction import extract
 from demur.documents.limits import FILE_LIMIT
 from demur.errors import DemurError, collecting_warnings
 from demur.files import read_bytes
-from demur.retrieval.cutting import passages_of, whole_passage
-from demur.retrieval.index import LONGEST_PARAGRAPH, Index, vocabulary_of
+from demur.retrieval.cutting import passages_of
+from demur.retrieval.index import Index, names_of, vocabulary_of
 from demur.retrieval.listing import Listing, Stamp
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
 from demur.retrieval.retrievers import retriever_class
+from demur.retrieval.single import query_on_document
 from demur.retrieval.store import Store, Summary
 from demur.text.sentences import encodable
 
@@ -41,20 +41,20 @@ class Catalogue:
         self.notices = [notice for summary in summaries.values() for notice in summary.notices]
         self._summaries = {name: summary for name, summary in summaries.items() if not summary.failure}
         self.keys = {name: keys[name] for name in self._summaries}
-        self.document = lru_cache(maxsize=4)(lambda name: store.document(self.keys[name]))
+        self.document = lru_cache(maxsize=8)(lambda name: store.document(self.keys[name]))
         self._index_of_file = lru_cache(maxsize=4)(lambda name: self._indexed([name]))
 
     def drop_old_versions(self) -> None:
         self._store.remove(self._old)
 
     def query(self, question: str, name: str | None = None) -> Query:
-        """Of all the files, or of one. A single short one is read whole."""
+        """Of all the files, or of one."""
         if not (name := name or (next(iter(self.keys)) if len(self.keys) == 1 else None)):
             return self._index.query(question)
-        index = self._index_of_file(name)
-        if self._summaries[name].characters > LONGEST_PARAGRAPH:
-            return index.query(question)
-        return Query(index.understood(question), [whole_passage(self.document(name), name)])
+        return query_on_document(question, self.document(name), name, self._index_of_file(name))
+
+    def search(self, question: str, most: int) -> Query:
+        return self._index.query(question, most, least=1e-6)
 
     def passages(self, question: str, name: str | None) -> list[Passage]:
         return (self._index_of_file(name) if name else self._index).ranked(question, None if name else _MOST_SEARCHED)
@@ -78,7 +78,7 @@ class Catalogue:
         def vocabulary() -> set[str]:
             return store.vocabulary() if len(names) > 1 else vocabulary_of(store.document(keys[names[0]]).pages)
 
-        return Index(retriever_class()([summary.entry for summary in summaries]), passage, vocabulary)
+        return Index(retriever_class()([summary.entry for summary in summaries]), passage, self.document, vocabulary)
 
     def _added(self, name: str, key: bytes) -> Summary:
         try:
@@ -93,8 +93,8 @@ class Catalogue:
             self._store.add(key, summary := Summary(failure=encodable(str(error))))
             return summary
         passages = passages_of(document, shown)
-        entry = retriever_class().entry(passages, f"{document.title} {PurePath(shown).stem}")
-        summary = Summary(len(passages), entry, sum(map(len, document.pages)), [*notices, *document.notices])
+        entry = retriever_class().entry(passages, names_of(document, shown))
+        summary = Summary(len(passages), entry, [*notices, *document.notices])
         words = " ".join(vocabulary_of(document.pages))
         self._store.add(key, summary, document=[document], passages=passages, words=[words])
         return summary

@@ -17,14 +17,14 @@ from demur.errors import DemurError, count_of, warn
 from demur.files import cache_folder
 from demur.retrieval.catalogue import Catalogue
 from demur.retrieval.form import PASSAGE_FORM
-from demur.retrieval.index import LONGEST_PARAGRAPH
 from demur.retrieval.listing import Listing, Stamp
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
 from demur.retrieval.retrievers import RETRIEVER
+from demur.retrieval.single import LONGEST_PARAGRAPH
 from demur.retrieval.store import Store, StoreError
 
-_CACHE_VERSION = 4
+_CACHE_VERSION = 6
 _PAUSE_PER_SECOND_OF_LOOKING = 20
 """Looking for changes in a large folder takes at most a twentieth of the time."""
 _LONGEST_LOOK = 0.5
@@ -58,6 +58,10 @@ class Collection:
     def query(self, question: str, source: str | None = None) -> Query:
         """Of all the files, or of the one named."""
         return self._use(lambda catalogue: catalogue.query(question, source and _name_in(catalogue, source)))
+
+    def search(self, question: str, most: int) -> Query:
+        """With so many passages of all the files, however short those are."""
+        return self._use(lambda catalogue: catalogue.search(question, most))
 
     def passages(self, question: str, source: str | None) -> Sequence[Passage]:
         """All of a file's passages, best first. Without a file, the best few of all."""

@@ -13,7 +13,7 @@ from demur.retrieval.passage import Excerpt, Passage, Piece
 from demur.text.sentences import sentence_spans
 
 PASSAGE_FORM = 2
-"""Calibrations record it. Count it up whenever a reader would see other text. Form 1 had no place."""
+"""Calibrations record it. Count it up whenever a reader would see other text."""
 
 SECTION_SEPARATOR = " > "
 
@@ -47,6 +47,11 @@ def write_passage(
         cut_short = stretch[2] < document.blocks[stretch[0]].end
         writer.glue(" ") if cut_short or (following and following.continues) else writer.close()
     return writer.passage(body, source)
+
+
+def section_of(document: Document, block: Block) -> str | None:
+    headings = [document.blocks[index] for index in block.headings] + [block] * (block.kind == "heading")
+    return SECTION_SEPARATOR.join(" ".join(document.text_of(one).split()) for one in headings) or None
 
 
 def leads_of(document: Document, block: Block) -> list[int]:
@@ -137,14 +142,12 @@ class _Writer:
     def passage(self, body: int, source: str | None) -> Passage:
         document, excerpts = self._document, []
         for block, start, end in self._excerpts:
-            names = [document.text_of(document.blocks[index]) for index in block.headings]
-            names += [document.text_of(block)] * (block.kind == "heading")
             excerpts.append(
                 Excerpt(
                     document.pages[block.page][start:end],
                     start,
                     document.page_number(block.page),
-                    SECTION_SEPARATOR.join(" ".join(name.split()) for name in names) or None,
+                    section_of(document, block),
                     indivisible=block.kind in ("heading", "row"),
                 )
             )

@@ -1,24 +1,24 @@
 """Finding the passages of a long text, or of many, that a question is about."""
 
+import dataclasses
 from collections.abc import Callable, Collection, Sequence
-from functools import cache, lru_cache
-from itertools import zip_longest
+from functools import cache
+from pathlib import PurePath
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from demur.documents.blocks import Document
-from demur.documents.formats.plain import document_of
 from demur.retrieval.cutting import passages_of
+from demur.retrieval.opening import openings_of
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
 from demur.retrieval.questions import corrected, names_in, without_greetings
 from demur.retrieval.retrievers import Ranking, Retriever, retriever_class
 from demur.retrieval.terms import words_of
+from demur.retrieval.vicinity import in_its_place
 
-LONGEST_PARAGRAPH = 4500
-"""In characters. A text up to this length is read whole; a longer one is a document."""
 PASSAGES_READ = 6
 _LEAST_RELEVANCE = 0.5
 _MOST_RANKED = 12
@@ -26,12 +26,28 @@ _MOST_COPIES = 2000
 """How far down the ranking to look for passages that differ."""
 
 
+Wanted = Callable[[Passage], bool]
+"""Whether a passage is worth reading."""
+
+
+def everything(_: Passage) -> bool:
+    return True
+
+
 class Index:
     def __init__(
-        self, retriever: Retriever, passage: Callable[[int], Passage], vocabulary: Callable[[], Collection[str]]
+        self,
+        retriever: Retriever,
+        passage: Callable[[int], Passage],
+        document: Callable[[str | None], Document],
+        vocabulary: Callable[[], Collection[str]],
     ) -> None:
-        """`passage` gives one by its number. `vocabulary` is called when a question first has an unknown word."""
-        self._retriever, self._passage, self._vocabulary = retriever, passage, cache(vocabulary)
+        """`passage` gives one by its number, and `document` one by its source.
+
+        `vocabulary` is called when a question first has an unknown word.
+        """
+        self._retriever, self._passage, self._document = retriever, passage, document
+        self._vocabulary = cache(vocabulary)
 
     def understood(self, question: str) -> str:
         """Without its greetings and its typing errors."""
@@ -39,8 +55,20 @@ class Index:
             without_greetings(question), lambda word: bool(self._retriever.mentions(word).any()), self._vocabulary
         )
 
-    def query(self, question: str, everything: bool = False) -> Query:
-        """With the best few passages, or with all."""
+    def query(self, question: str, most: int = PASSAGES_READ, least: float = _LEAST_RELEVANCE) -> Query:
+        """With the best few passages, whose relevance is `least` or more."""
+        query = self._ranked_query(question, most, least)
+        return self._with(query, query.passages)
+
+    def query_on_one(self, question: str, source: str | None, wanted: Wanted = everything) -> Query:
+        """For the index of one document. Its opening comes second: a title or a date stands there in any words."""
+        query = self._ranked_query(question, _MOST_RANKED, 0)
+        ranked, openings = list(filter(wanted, query.passages)), openings_of(self._document(source), source)
+        first, second = (list(filter(wanted, some)) for some in (openings[:1], openings[1:]))
+        chosen = [*ranked[:1], *first, *second, *ranked[1:]][:PASSAGES_READ]
+        return self._with(query, chosen or openings[:1])
+
+    def _ranked_query(self, question: str, most: int, least: float) -> Query:
         question = self.understood(question)
         ranking = self._retriever.rank(question)
         scores = ranking.scores if ranking.scores.any() else np.ones(len(ranking.scores))
@@ -48,9 +76,12 @@ class Index:
         if names:  # Documents that mention the most of them.
             mentioned = np.sum(list(names.values()), axis=0)
             scores = np.where(mentioned == mentioned[scores > 0].max(), scores, 0)
-        limits = (None, 0.0) if everything else (PASSAGES_READ, _LEAST_RELEVANCE)
         strangers = [name for name, mentions in names.items() if not mentions[scores.argmax()]]
-        return Query(question, self._best(scores, ranking, *limits), retrieved=True, strangers=strangers)
+        passages = self._best(scores, ranking, most, least)
+        return Query(question, passages, retrieved=True, strangers=strangers, rarities=ranking.rarities)
+
+    def _with(self, query: Query, passages: Sequence[Passage]) -> Query:
+        return dataclasses.replace(query, passages=[in_its_place(one, self._document(one.source)) for one in passages])
 
     def ranked(self, question: str, most: int | None = _MOST_RANKED) -> list[Passage]:
         """Best first, however weak. With a limit, those that share no word with the question are left out."""
@@ -82,23 +113,20 @@ def vocabulary_of(texts: Sequence[str]) -> set[str]:
     return {word for word in words_of(" ".join(chunks)) if word.isalpha()}
 
 
-def index_of(documents: Sequence[Document], sources: Sequence[str | None] = (), named: bool = True) -> Index:
+def names_of(document: Document, source: str | None) -> str:
+    """What the whole document is found by."""
+    return f"{document.title} {PurePath(source or '').stem}"
+
+
+def index_of(documents: Sequence[Document], sources: Sequence[str | None] = (None,), named: bool = True) -> Index:
     """In memory. `named`: whether the sources are files' names, which stand in for missing titles."""
     retriever, by_document = retriever_class(), []
-    for document, source in zip_longest(documents, sources):
+    for document, source in zip(documents, sources, strict=True):
         by_document.append([replace(one, source=source) for one in passages_of(document, source if named else None)])
-    entries = [retriever.entry(own, one.title) for one, own in zip(documents, by_document, strict=True)]
+    entries = [
+        retriever.entry(own, names_of(one, source if named else None))
+        for one, source, own in zip(documents, sources, by_document, strict=True)
+    ]
     passages = [passage for own in by_document for passage in own]
-    pages = [page for document in documents for page in document.pages]
-    return Index(retriever(entries), passages.__getitem__, lambda: vocabulary_of(pages))
-
-
-@lru_cache(maxsize=2)
-def index_of_text(text: str) -> Index:
-    return index_of([document_of(text)])
-
-
-def query_on_text(question: str, text: str, everything: bool = True) -> Query:
-    if len(text) <= LONGEST_PARAGRAPH:
-        return Query(without_greetings(question), [Passage(text=text)])
-    return index_of_text(text).query(question, everything)
+    pages, by_source = [page for one in documents for page in one.pages], dict(zip(sources, documents, strict=True))
+    return Index(retriever(entries), passages.__getitem__, by_source.__getitem__, lambda: vocabulary_of(pages))

@@ -1,5 +1,7 @@
 """A document's opening, where its title, its date and its parties stand, whatever words are used to ask for them."""
 
+from msgspec.structs import replace
+
 from demur.documents.blocks import Document
 from demur.retrieval.cutting import LONGEST
 from demur.retrieval.form import Stretch, write_passage
@@ -19,7 +21,7 @@ def openings_of(document: Document, source: str | None = None) -> list[Passage]:
     before = sum(len(" ".join(document.text_of(block).split())) for block in document.blocks[:prose])
     is_covered = before < LONGEST / 2 or before > _FURTHEST
     return [
-        write_passage(document, part, "", source)
+        replace(write_passage(document, part, "", source), is_opening=True, relevance=0, coverage=0)
         for part in ([first] if is_covered else [first, _from(document, prose)])
     ]
 

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 
 from msgspec import Struct
 
+from demur.documents.blocks import Block
 from demur.text.sentences import trim
 
 
@@ -31,6 +32,19 @@ class Piece(Struct, frozen=True, array_like=True, gc=False):
     """An answer may reach over the pieces of one run."""
 
 
+class Vicinity(Struct, frozen=True, kw_only=True):
+    """The part of one section, on one page, that a passage stands in. A long quote is cut from one."""
+
+    excerpt: Excerpt
+    blocks: dict[int, Block]
+    """By their index in the document. The first and the last may reach beyond the excerpt."""
+    own: tuple[int, int]
+    """Where the passage's own text starts and ends in the page."""
+    opens: bool
+    """Whether the first block is the section's first."""
+    closes: bool
+
+
 class Passage(Struct, frozen=True, kw_only=True):
     text: str
     pieces: tuple[Piece, ...] = ()
@@ -45,6 +59,10 @@ class Passage(Struct, frozen=True, kw_only=True):
     """The share of the question's words that it holds, each weighed by its rarity."""
     off_topic: float = 0.0
     """The same share for those that its whole document lacks."""
+    is_opening: bool = False
+    """Whether it is read because the document begins with it."""
+    vicinities: tuple[Vicinity, ...] = ()
+    """Filled in once it is chosen for reading."""
 
     def locate(self, start: int, end: int) -> tuple[Excerpt, int, int]:
         """The excerpt that `text[start:end]` comes from, and its place there. The span must lie in one run."""

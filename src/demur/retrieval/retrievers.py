@@ -1,6 +1,6 @@
 """What ranks passages. A new retriever is a `Retriever` in a file of its own, and a line in `RETRIEVERS`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Protocol
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from demur.retrieval.passage import Passage
+from demur.retrieval.terms import Term
 
 RETRIEVERS = {"bm25f": "demur.retrieval.bm25:Bm25"}
 RETRIEVER = "bm25f"
@@ -17,11 +18,13 @@ RETRIEVER = "bm25f"
 
 @dataclass(frozen=True, kw_only=True)
 class Ranking:
-    """Each array has one entry for each passage. `Passage` says what the last two mean."""
+    """Each array has one entry for each passage. `Passage` says what `coverage` and `off_topic` mean."""
 
     scores: NDArray[np.float64]
     coverage: NDArray[np.float64]
     off_topic: NDArray[np.float64]
+    rarities: Mapping[Term, float]
+    """How much each of the question's terms counted."""
 
 
 class Retriever(Protocol):

@@ -32,7 +32,6 @@ class Summary(msgspec.Struct, frozen=True, array_like=True):
     passages: int = 0
     entry: bytes = b""
     """The retriever's."""
-    characters: int = 0
     notices: Sequence[str] = ()
     failure: str | None = None
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 
+from demur.answering.answer import Answer, as_json
+from demur.answering.options import Options
 from demur.documents.extraction import extract as extract_document
 from demur.errors import DemurError, collecting_warnings
 from demur.integrations.pipeline import QuestionAnsweringPipeline
-from demur.readers.answer import Answer, as_json
 from demur.readers.answering import answers
-from demur.readers.options import Options
 from demur.readers.reader import Reader
 from demur.retrieval.collection import Collection
 from demur.server import schemas

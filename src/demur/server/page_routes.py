@@ -8,14 +8,14 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
+from demur.answering.answer import as_json
 from demur.answering.fields import fields_from
+from demur.answering.options import Options
 from demur.errors import DemurError, collecting_warnings
-from demur.readers.answer import as_json
 from demur.readers.answering import answers
-from demur.readers.extracting import rows_of, unread_rows
 from demur.readers.identity import stamp_of
-from demur.readers.options import Options
 from demur.readers.reader import Reader
+from demur.readers.rows import rows_of, unread_rows
 from demur.retrieval.collection import Collection
 from demur.server.basics import view_of
 from demur.server.lanes import Lanes

@@ -2,7 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from demur.readers.options import MOST_ANSWERS
+from demur.answering.candidate import Kind
+from demur.answering.options import MOST_ANSWERS
 
 
 class Question(BaseModel):
@@ -24,6 +25,7 @@ class Quote(BaseModel):
     start: int | None = Field(description="In code points.")
     end: int | None
     confidence: float
+    kind: Kind | None
     context: str | None = Field(description="The sentences around the answer.")
     context_start: int | None = Field(description="Where those begin.")
     source: str | None

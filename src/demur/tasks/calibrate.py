@@ -1,34 +1,40 @@
 """Calibrating a reader on labelled questions."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from random import Random
 
 import msgspec
 
-from demur.calibration.fitting import Calibrated, Judged, calibrate_on, judged
+from demur.answering.deciding import Decision
+from demur.answering.options import Options
+from demur.answering.request import Request, request_on, request_with
+from demur.answering.selection import AS_SCORED
+from demur.calibration.confidence import USUAL_FOR_A_SPAN
+from demur.calibration.fitting import Attempt, Calibrated, calibrate_on
 from demur.documents.formats.plain import document_of
 from demur.errors import DemurError
 from demur.files import staged
-from demur.inference.reading import Reading
 from demur.labels.example import Example
-from demur.readers.answering import read
+from demur.metrics import judge
+from demur.readers.answering import decisions
 from demur.readers.folder import copy_reader, write_manifest
-from demur.readers.options import Options
 from demur.readers.overlap import overlap
 from demur.readers.reader import Reader
 from demur.retrieval.collection import Collection
-from demur.retrieval.index import LONGEST_PARAGRAPH, index_of, query_on_text
-from demur.retrieval.query import Query, Regime
+from demur.retrieval.index import index_of
+from demur.retrieval.query import Regime
+from demur.retrieval.single import LONGEST_PARAGRAPH
+from demur.tasks.extract import Watch
 
 _MOST_ASKED_OF_ARTICLES = 8000
 _ASKED_ELSEWHERE_ONE_IN = 4
 
-Trial = tuple[Example, Query]
+Asked = tuple[Example, Request]
 
 
-def article_trials(examples: Sequence[Example], most: int = _MOST_ASKED_OF_ARTICLES) -> Iterator[Trial]:
+def article_trials(examples: Sequence[Example], most: int = _MOST_ASKED_OF_ARTICLES) -> Iterator[Asked]:
     """Questions asked of their whole article, and some of another, which does not answer them.
 
     Paragraphs without a title count as one article.
@@ -49,15 +55,25 @@ def article_trials(examples: Sequence[Example], most: int = _MOST_ASKED_OF_ARTIC
             asked[other].append(replace(example, answers=(), unplaced=()))
     for title, questions in asked.items():
         index = index_of([msgspec.structs.replace(document_of(texts[title]), title=title.replace("_", " "))])
-        yield from ((example, index.query(example.question)) for example in questions)
+        yield from ((example, request_with(index.query_on_one(example.question, None))) for example in questions)
 
 
-def trials_for(examples: Sequence[Example], documents: Collection | None) -> list[Trial]:
-    if documents:
-        return [(example, documents.query(example.question, example.file or None)) for example in examples]
-    trials = [(example, query_on_text(example.question, example.context, everything=False)) for example in examples]
-    short = [example for example, query in trials if not query.retrieved]
-    return trials + list(article_trials(short)) if short else trials
+def trials_for(examples: Sequence[Example], documents: Collection | None) -> list[Asked]:
+    trials = [(one, request_on(one.question, documents or one.context, one.file or None)) for one in examples]
+    short = [example for example, request in trials if request.regime == "paragraphs"]
+    return trials + list(article_trials(short)) if short and not documents else trials
+
+
+def attempt_of(example: Example, decision: Decision) -> Attempt:
+    best = decision.choices[0] if decision.choices else None
+    source = (best.candidate.passage if best else decision.readings[0].query.passages[0]).source
+    return Attempt(
+        example=example,
+        features=best.features if best else None,
+        answers=decision.answers,
+        right=judge(example, decision.best_text).right,
+        source=PurePath(source or "").name,
+    )
 
 
 def calibrate(
@@ -65,19 +81,19 @@ def calibrate(
     examples: Sequence[Example],
     documents: Collection | None,
     options: Options,
-    watch: Callable[[Iterable[Reading], int], Iterable[Reading]] = lambda readings, _: readings,
+    watch: Watch = lambda items, _: items,
 ) -> dict[Regime, Calibrated]:
-    if found := overlap(reader.parts, examples):
+    if found := overlap(parts := reader.parts, examples):
         raise DemurError(
             f"{found}, which would make it look surer than it is. Calibrate on questions that it has not seen."
         )
-    trials = trials_for(examples, documents)
-    readings = watch(read(reader.parts, (query for _, query in trials), options), len(trials))
-    by_regime: dict[Regime, list[Judged]] = {}
-    for (example, query), reading in zip(trials, readings, strict=True):
-        by_regime.setdefault(query.regime, []).append(judged(example, reading))
-    words = options.max_answer_words or reader.parts.manifest.max_answer_words
-    return {regime: calibrate_on(questions, words) for regime, questions in by_regime.items()}
+    trials, by_regime = trials_for(examples, documents), dict[Regime, list[Attempt]]()
+    decided = watch(decisions(parts, (request for _, request in trials), options), len(trials))
+    for (example, _), (request, decision) in zip(trials, decided, strict=True):
+        by_regime.setdefault(request.regime, []).append(attempt_of(example, decision))
+    words = options.max_answer_words or parts.manifest.max_answer_words
+    starts = {regime: USUAL_FOR_A_SPAN if parts.gives_own_span(regime) else AS_SCORED for regime in by_regime}
+    return {regime: calibrate_on(attempts, words, starts[regime]) for regime, attempts in by_regime.items()}
 
 
 def write_calibrated(reader: Reader, results: dict[Regime, Calibrated], out: Path) -> None:

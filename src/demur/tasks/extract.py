@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from demur.answering.fields import Field
 from demur.digests import digest
@@ -17,10 +18,11 @@ from demur.errors import DemurError, warn
 from demur.files import read_bytes, reading
 from demur.readers import thresholds
 from demur.readers.answering import warn_of_drift
-from demur.readers.extracting import rows_of, unread_rows
 from demur.readers.identity import stamp_of, state_of
 from demur.readers.reader import Reader
+from demur.readers.rows import rows_of, unread_rows
 from demur.retrieval.listing import Listing
+from demur.retrieval.query import Regime
 from demur.tasks.extracted import write_extracted
 from demur.tasks.journal import Journal, Rows
 from demur.tasks.workers import Workers, here
@@ -52,8 +54,8 @@ def extract_into(
 ) -> Tally:
     """One file at a time, so memory does not grow with their number."""
     parts = reader.parts
-    for field in fields:
-        thresholds.for_field(parts, field, max_error)  # Refuses a rate before any reading is done.
+    for field, regime in product(fields, get_args(Regime)):
+        thresholds.for_field(parts, field, regime, max_error)  # Refuses a rate before any reading is done.
     stamps, unread = Listing(paths, [out, *not_documents]).look()
     names = sorted({*stamps, *unread})
     if not stamps:

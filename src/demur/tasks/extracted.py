@@ -19,7 +19,9 @@ SUFFIXES = (".xlsx", ".csv", ".jsonl")
 _DOUBTFUL_BELOW = 0.7
 """An answer with less confidence is marked for a person to check."""
 
-_EVIDENCE = "source field question answer value confidence context page start end section currency note reader".split()
+_EVIDENCE = (
+    "source field question answer value confidence context page start end section currency note kind reader".split()
+)
 
 
 def require_table_path(path: Path) -> None:

@@ -2,26 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from dataclasses import replace as replace_in
 from pathlib import Path
 from typing import get_args
 
 from msgspec.structs import replace
 
 from demur.calibration.certification import certify, too_few_to_generalise
-from demur.calibration.confidence import UNCALIBRATED
 from demur.calibration.drift import profile_of, repeated_questions
 from demur.calibration.fitting import Calibrated
 from demur.calibration.judging import USUAL_SIZE, file_names, picking, sample_of
 from demur.calibration.record import ALL_FIELDS, Calibration
-from demur.errors import DemurError, warn
+from demur.errors import DemurError, count_of, warn
 from demur.files import staged
 from demur.labels.judged.judgements import Judgement
 from demur.readers.folder import copy_reader, write_manifest
 from demur.readers.identity import parsed_stamp, stamp_of
 from demur.readers.parts import Parts
-from demur.retrieval.form import PASSAGE_FORM
 from demur.retrieval.query import Regime
-from demur.retrieval.retrievers import RETRIEVER
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,13 @@ def writer_of(rows: Sequence[Judgement]) -> str | None:
     return next((stamp.name for one in rows if (stamp := parsed_stamp(one.reader))), None)
 
 
+def is_outdated(parts: Parts, rows: Sequence[Judgement], max_words: int | None = None) -> bool:
+    """Whether the answers are this reader's, from when it answered differently."""
+    stamps = [(written, stamp) for written in {one.reader for one in rows} if (stamp := parsed_stamp(written))]
+    is_own = all(stamp.name == parts.manifest.name for _, stamp in stamps)
+    return is_own and any(written != stamp_of(parts, stamp.job, max_words) for written, stamp in stamps)
+
+
 def require_own_answers(parts: Parts, rows: Sequence[Judgement], path: Path, max_words: int | None = None) -> None:
     for written in {one.reader for one in rows}:
         if not (stamp := parsed_stamp(written)):
@@ -57,7 +62,9 @@ def from_judgements(
 ) -> dict[Subject, Calibrated]:
     """For a file in which people chose what to judge."""
     require_own_answers(parts, rows, path, max_words)
-    answers = [one for one in rows if one.answer]
+    answers = [replace_in(one, correct=False) if one.rejudge else one for one in rows if one.answer]
+    if changed := sum(one.rejudge for one in rows):
+        warn(f"{path}: {count_of(changed, 'answer')} changed, and count as wrong until judged: demur review {path}")
     if not (judged := [one for one in answers if one.correct is not None]):
         raise DemurError(f"{path} has no judged answer. Fill in its correct column, or run: demur review {path}")
     if kind := picking(answers):
@@ -88,15 +95,13 @@ def certified(
         answers = [one.confidence for one in everything if one.answer]
         share = len(judged) / len(answers)
         found = sample_of(judged, round(planned * len(judged) / len(sample)), min(answers))
-        current = parts.manifest.calibration.get("paragraphs" if subject.job == "paragraphs" else "documents")
+        weights = parts.weights_for("paragraphs" if subject.job == "paragraphs" else "documents")
         questions = [one.question for one in (judged if subject.job == "fields" else everything)]
         calibration = Calibration(
-            weights=current.weights if current else UNCALIBRATED,
+            weights=dict(weights.for_a_question),
             thresholds=certify(found),
             questions=len(judged),
             max_answer_words=max_words or parts.manifest.max_answer_words,
-            passage_form=PASSAGE_FORM,
-            retriever=RETRIEVER,
             asked=sorted(set(questions)) if subject.job == "fields" else repeated_questions(questions),
             texts=too_few_to_generalise(file_names(judged)),
             profiles=[profile_of([one.confidence for one in everything])],

@@ -6,16 +6,16 @@ from functools import partial
 from itertools import islice, tee
 from pathlib import Path
 
+from demur.answering.answer import as_json
+from demur.answering.options import Options
+from demur.answering.request import Request, request_on
 from demur.digests import digest
 from demur.labels.example import Example
 from demur.labels.predictions import write_predictions
-from demur.readers.answer import as_json
-from demur.readers.answering import answers_to, query_for, warn_of_drift
+from demur.readers.answering import answers_to, warn_of_drift
 from demur.readers.identity import stamp_of, state_of
-from demur.readers.options import Options
 from demur.readers.reader import Reader
 from demur.retrieval.collection import Collection
-from demur.retrieval.query import Query
 from demur.tasks.extract import Watch
 from demur.tasks.journal import Journal, Rows
 from demur.tasks.workers import Workers, here
@@ -23,10 +23,8 @@ from demur.tasks.workers import Workers, here
 _QUESTIONS_FOR_A_WORKER = 16
 
 
-def query_of(example: Example, documents: Collection | None, options: Options) -> Query:
-    if documents:
-        return documents.query(example.question, example.file or None)
-    return query_for((example.question, example.context), options)
+def request_of(example: Example, documents: Collection | None) -> Request:
+    return request_on(example.question, documents or example.context, example.file or None)
 
 
 def predict_into(
@@ -49,7 +47,7 @@ def predict_into(
     ]
 
     def work(numbers: list[int]) -> Iterable[tuple[int, Rows]]:
-        asked = ((number, query_of(examples[number], documents, options)) for number in numbers)
+        asked = ((number, request_of(examples[number], documents)) for number in numbers)
         if workers is here:
             return watch(_answered(options, reader, asked), len(numbers))
         batches = iter(lambda: list(islice(asked, _QUESTIONS_FOR_A_WORKER)), [])
@@ -74,11 +72,11 @@ def predict_into(
     return written
 
 
-def _answered(options: Options, reader: Reader, asked: Iterable[tuple[int, Query]]) -> Iterator[tuple[int, Rows]]:
+def _answered(options: Options, reader: Reader, asked: Iterable[tuple[int, Request]]) -> Iterator[tuple[int, Rows]]:
     parts, (asked, again) = reader.parts, tee(asked)
-    for (number, query), answer in zip(asked, answers_to(parts, (query for _, query in again), options), strict=False):
-        yield number, [as_json(answer) | {"reader": stamp_of(parts, query.regime, options.max_answer_words)}]
+    for (number, request), answer in zip(asked, answers_to(parts, (one for _, one in again), options), strict=False):
+        yield number, [as_json(answer) | {"reader": stamp_of(parts, request.regime, options.max_answer_words)}]
 
 
-def _all_answered(options: Options, reader: Reader, asked: list[tuple[int, Query]]) -> list[tuple[int, Rows]]:
+def _all_answered(options: Options, reader: Reader, asked: list[tuple[int, Request]]) -> list[tuple[int, Rows]]:
     return list(_answered(options, reader, asked))

@@ -11,9 +11,10 @@ from torch import Tensor
 
 from demur.errors import DemurError, first_line
 from demur.files import staged
+from demur.migration import current_state
 from demur.networks.settings import NetworkSettings
 
-FORMAT = 1
+FORMAT = 2
 
 Weights = dict[str, Tensor]
 
@@ -54,10 +55,10 @@ def read_state(path: Path, to_remove: Path | None = None) -> State:
     try:
         with safe_open(path, framework="pt") as file:
             text = (file.metadata() or {})["state"]
-        if (found := msgspec.json.decode(text)["format"]) > FORMAT:
+        if (found := (values := msgspec.json.decode(text))["format"]) > FORMAT:
             raise DemurError(f"{path} has format {found}, and this demur reads up to {FORMAT}. Upgrade demur.")
-        return msgspec.json.decode(text, type=State)
-    except (SafetensorError, msgspec.DecodeError, KeyError, OSError) as error:
+        return msgspec.convert(current_state(values), State)
+    except (SafetensorError, msgspec.MsgspecError, KeyError, OSError) as error:
         raise DemurError(
             f"{path} is damaged ({first_line(error)}). Remove {to_remove or path.parent} to start afresh."
         ) from error

@@ -13,8 +13,10 @@ from demur.errors import DemurError, count_of, warn
 from demur.files import require_free_folder
 from demur.labels.example import Example, split_by_paragraph
 from demur.labels.labelled.loading import trainable
-from demur.networks.settings import uncorrected
+from demur.migration import UNNAMED
+from demur.networks.settings import NetworkSettings, wired_like
 from demur.readers.folder import MANIFEST, question_mark
+from demur.readers.manifest import Manifest
 from demur.tasks.files_named import read_questions
 from demur.training.mixture import Share, is_mixture, read_mixture
 from demur.training.recipes import Recipe
@@ -53,20 +55,22 @@ class Job:
         chances = [share.edits or self.recipe.everyday for share in self.shares] or [self.recipe.everyday]
         return self.recipe.edits or any(one.distract for one in chances)
 
-    def continuing(self, fingerprint: object) -> "Job | None":
-        """This job as the run with that fingerprint had it, or None if that run was another."""
-        if self.fingerprint() == fingerprint:
-            return self
-        network = self.recipe.network and uncorrected(self.recipe.network)
-        earlier = replace(self, recipe=msgspec.structs.replace(self.recipe, network=network))
-        return earlier if earlier.fingerprint() == fingerprint else None
+    def continuing(self, fingerprint: object, network: object) -> "Job | None":
+        """This job as the run with that fingerprint and network had it, or None if that run was another."""
+        own = self.recipe.network and wired_like(self.recipe.network, network)
+        theirs = replace(self, recipe=msgspec.structs.replace(self.recipe, network=own))
+        return next((job for job in (self, theirs) if job.fingerprint() == fingerprint), None)
+
+    def made(self, manifest: Manifest) -> bool:
+        network = manifest.network and msgspec.convert(manifest.network, NetworkSettings)
+        return bool(self.continuing(manifest.trained_on.get("fingerprint"), network))
 
     def fingerprint(self) -> str:
         """Settings at their defaults are left out, so that a release can add one and still resume old runs."""
         defaults = msgspec.to_builtins(Recipe(epochs=1)) | {"epochs": None}
         settings = {key: value for key, value in msgspec.to_builtins(self.recipe).items() if value != defaults[key]}
         if network := self.recipe.network:
-            plain = msgspec.to_builtins(type(network)()) | {"kind": None}
+            plain = msgspec.to_builtins(type(network)()) | UNNAMED[settings["network"]["kind"]] | {"kind": None}
             settings["network"] = {key: value for key, value in settings["network"].items() if value != plain[key]}
         total = hashlib.sha256(msgspec.json.encode([settings, len(self.train), *self.shares], order="sorted"))
         for example in (*self.train, *self.dev):

@@ -14,7 +14,7 @@ from demur.inference.tokens import SubwordTokenizer, WordTokenizer
 from demur.inference.windows import LONGEST_WINDOW, WindowSettings
 from demur.labels.example import Example, vocabulary
 from demur.networks.encoder import Encoder
-from demur.networks.settings import EncoderSettings, ForeignSettings, WordNetworkSettings, uncorrected
+from demur.networks.settings import EncoderSettings, ForeignSettings, WordNetworkSettings, wired_like
 from demur.readers.folder import SHIPPED, read_manifest
 from demur.training.models import Model
 from demur.training.origins import Origin, open_origin
@@ -54,8 +54,7 @@ def _require_same_network(recipe: Recipe, model: Model) -> None:
         try:
             if not isinstance(model.settings, WordNetworkSettings):
                 raise RuntimeError
-            if model.settings == uncorrected(model.settings):
-                settings = uncorrected(settings)
+            settings = wired_like(settings, model.settings)
             network = Model.build(settings, model.tokenizer).network
             network.load_state_dict(model.network.state_dict())
         except RuntimeError as error:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from demur.augment.chances import Chances
 from demur.errors import DemurError, unknown_name, wrong_value
-from demur.networks.settings import UNCLIPPED, BidafSettings, Count, CountOrZero, QanetSettings, Settings, Share
+from demur.networks.settings import BidafSettings, Count, CountOrZero, QanetSettings, Settings, Share
 
 Positive = Annotated[float, Meta(gt=0, le=1e12)]
 Weight = Annotated[float, Meta(ge=0, le=1e12)]
@@ -88,12 +88,11 @@ class Recipe(Settings, frozen=True, kw_only=True):
 
 
 _GLOVE = "glove.840B.300d"
-_FAITHFUL: dict[str, Any] = {"wide_highway": True, "scaled_start": True}
 
 
 def _bidaf(**network: Any) -> Recipe:
     return Recipe(
-        network=BidafSettings(**_FAITHFUL, **network),
+        network=BidafSettings(**network),
         vectors=_GLOVE,
         epochs=30,
         validations=30,
@@ -105,9 +104,7 @@ def _bidaf(**network: Any) -> Recipe:
 
 def _qanet(mixing: Literal["off", "semi", "semi-w"] = "off", **network: Any) -> Recipe:
     return Recipe(
-        network=QanetSettings(
-            **_FAITHFUL, embedding_norm=True, max_distance=UNCLIPPED, distances_per_head=True, **network
-        ),
+        network=QanetSettings(**network),
         vectors=_GLOVE,
         epochs=40,
         validations=40,
@@ -141,7 +138,7 @@ _ADAPTING = Recipe(
 RECIPES = {
     "bidaf": _bidaf(character_channels=0),
     "bidaf-char": _bidaf(),
-    "bidaf-char-attn": _bidaf(embedding_attention=True, embedding_norm=True, embedding_attention_dropout=0.1),
+    "bidaf-char-attn": _bidaf(embedding_attention=True),
     "bidaf-char-gru": _bidaf(cell="gru"),
     "bidaf-selfmatch": _bidaf(character_channels=0, self_matching=True),
     "bidaf-char-selfmatch": _bidaf(self_matching=True),
@@ -163,6 +160,8 @@ RECIPES = {
             character_size=16,
             match_features=True,
             fusion=True,
+            wide_highway=False,
+            scaled_start=False,
             passage_heads=2,
             dropout=0,
             word_dropout=0,

@@ -39,7 +39,7 @@ _SHARE_OF_A_KNOWN_SCRIPT = 0.02
 def run_job(job: Job, teacher: Path | None) -> Manifest | None:
     """The manifest of the reader in `job.out`; None in all but the first of several processes."""
     if (job.out / MANIFEST).is_file():
-        if not job.continuing((done := read_manifest(job.out)).trained_on.get("fingerprint")):
+        if not job.made(done := read_manifest(job.out)):
             raise DemurError(
                 f"{job.out} holds a reader from other settings or data. Choose another --out, or remove it."
             )
@@ -47,7 +47,7 @@ def run_job(job: Job, teacher: Path | None) -> Manifest | None:
         return done
     folder = job.beside(".run")
     state = read_state(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else None
-    if not (resumed := job.continuing(state.fingerprint) if state else job):
+    if not (resumed := job.continuing(state.fingerprint, state.network) if state else job):
         raise DemurError(
             f"{folder} holds a run with other settings or data. Choose another --out, or remove that folder."
         )

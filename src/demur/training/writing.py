@@ -75,7 +75,7 @@ def write_by_scores(
     for precision, content in contents.items():
         if not (kept := run / f"scores-{hashlib.sha256(content).hexdigest()[:16]}.json").exists():
             scanner = (precision == "fp32" and on_gpu) or Scanner(model.tokenizer, open_session(content))
-            predictions = [reading.prediction for reading in scanner.read(map(_query, dev), max_words, 1)]
+            predictions = [reading.prediction for reading in scanner.read(((_query(one), 1) for one in dev), max_words)]
             write_text(kept, json.dumps(summarise(judge_all(dev, predictions))))
         scores[precision] = json.loads(kept.read_bytes())
     lost = (scores.get("fp32", {}).get("f1") or 0) - (scores["int8"]["f1"] or 0)

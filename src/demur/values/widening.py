@@ -23,12 +23,18 @@ _NUMBER_WORD = regex.compile(
 )
 _IN_BRACKETS = regex.compile(r" \(\d+%?\)")
 _BRACKETS = {"(": ")", "[": "]", "\u201c": "\u201d"}
+_UNBREAKABLE = regex.compile(
+    r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?:[a-z][a-z+]{1,9}://|www\.)[^\s<>\"\u201d]*[\w/]"
+    r"|(?<![\w.])v?\d+(?:\.\d+){2,}(?:-?(?:a|b|rc|alpha|beta|dev)\.?\d*\b)?|(?<![\w.])v\d+\.\d+"
+)
+"""An e-mail address, a URL or a version."""
+_LONGEST_UNBREAKABLE = 300
 _STRAY_END = regex.compile(r"(?r)(?<=[\w.)])[,;:]|(?<=[a-z]{4}|\d|\))\.|")
 
 
 def whole_value(text: str, start: int, end: int, question: str) -> tuple[int, int]:
     """A unit that the question names itself is left out: "How many days?" is answered by "30"."""
-    start, end = _with_brackets(text, start, end)
+    start, end = _with_brackets(text, *_unbroken(text, start, end))
     before, first = text[max(0, start - _REACH) : start], text[start]
     if first == "(" and (word := regex.search(r"([\w-]+) $", before)) and _IN_BRACKETS.match(text, start - 1):
         start -= len(word[0]) if _NUMBER_WORD.match(word[1]) else 0
@@ -43,6 +49,14 @@ def whole_value(text: str, start: int, end: int, question: str) -> tuple[int, in
         named = unit[0].split()[-1].lower().rstrip("s") in regex.findall(r"\w+?(?=s?\b)", question.lower())
         end = end if named and unit[0][-1].isalpha() else unit.end()
     return start, _STRAY_END.match(text, start, end).start() if end - start > 2 else end
+
+
+def _unbroken(text: str, start: int, end: int) -> tuple[int, int]:
+    low, high = max(0, start - _LONGEST_UNBREAKABLE), end + _LONGEST_UNBREAKABLE
+    for found in _UNBREAKABLE.finditer(text, low, high) if "." in text[low:high] else ():
+        if found.start() < end and start < found.end():
+            start, end = min(start, found.start()), max(end, found.end())
+    return start, end
 
 
 def _with_brackets(text: str, start: int, end: int) -> tuple[int, int]:

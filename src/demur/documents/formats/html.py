@@ -100,6 +100,8 @@ def _is_unseen(element: Element, hiding: set[str]) -> bool:
 def _is_mostly_links(element: Element) -> bool:
     if element.xpath(".//main | .//article | .//h1 | .//*[@role='main']"):  # It wraps the whole page.
         return False
+    if any(parent.tag in _HEADINGS for parent in element.iterancestors()):  # Sphinx links a heading to its contents.
+        return False
     linked = sum(len("".join(link.text_content().split())) for link in element.iter("a") if link.get("href"))
     return 2 * linked > len("".join(element.text_content().split()))
 

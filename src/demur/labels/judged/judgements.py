@@ -43,6 +43,8 @@ class Judgement:
     """The file that holds the question's whole text, if no document does."""
     correct: bool | None
     correction: str
+    rejudge: bool = False
+    """Whether it has taken the place of a judged answer, and is not judged itself."""
 
 
 class _InDocumentRow(ValueError):
@@ -115,6 +117,7 @@ def _judgement(entry: Entry, answers_in_document: int) -> Judgement:
         asked_in=values.get("asked_in", ""),
         correct=False if correct is None and correction else correct,
         correction=correction,
+        rejudge=correct is None and not correction and bool(_verdict(values.get("rejudge", ""))),
     )
 
 

@@ -147,6 +147,7 @@ def _add(labelled: Labelled, record: Record, answers: bool, contexts: bool) -> N
             unplaced=tuple(unplaced),
             article=record.article,
             file=record.file,
+            kind="" if contexts else record.kind,
         )
     )
 

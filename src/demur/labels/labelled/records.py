@@ -24,6 +24,7 @@ _NAMES = {
     "impossible": ("is_impossible", "impossible", "unanswerable"),
     "article": ("title", "article"),
     "file": ("file", "file_name", "filename", "file_path"),
+    "kind": ("kind",),
 }
 _KNOWN = {"text", *(name for names in _NAMES.values() for name in names)}
 _ONE_COLUMN_EACH = ("question", "context", "answers")
@@ -46,6 +47,7 @@ class Record:
     impossible: bool | None
     article: str
     file: str
+    kind: str
     fields: tuple[str, ...]
 
 
@@ -106,6 +108,7 @@ def record_of(place: str, row: object) -> Record:
         impossible=_TRUTH[impossible],
         article=cell_text(fields.get("article")),
         file=cell_text(fields.get("file")).strip(),
+        kind=cell_text(fields.get("kind")).strip().lower(),
         fields=tuple(row),
     )
 

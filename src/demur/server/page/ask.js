@@ -31,6 +31,7 @@ function show(reply, library, rate) {
   const why = rate ? `Nothing is sure enough for at most ${percent(rate)} wrong answers.` : "The text does not seem to say.";
   const closest = reply.closest ? ` The closest place is ${placeOf(reply.closest) ? `in ${placeOf(reply.closest)}` : "marked below"}.` : "";
   $("verdict").textContent = answered ? reply.answer : "No answer.";
+  $("verdict").dataset.kind = reply.kind ?? "";
   $("detail").textContent = answered ? `Answered with ${describe(reply)}.` : why + closest;
   $("warnings").replaceChildren(...reply.warnings.map((warning) => element("li", {}, warning)));
   const others = reply.alternatives.filter((quote) => quote.confidence >= LEAST_WORTH_SHOWING);

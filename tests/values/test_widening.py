@@ -25,6 +25,9 @@ def widened(marked, question="What is it?"):
         ("by «Tern Inc.,» a firm", "Tern Inc."),
         ("it lives in /«etc/hosts».", "/etc/hosts"),
         ("call «flush(»), then", "flush()"),
+        ("write to «new-staff@lists».example.org, or call", "new-staff@lists.example.org"),
+        ("see https://«example.org»/a.html?b=1.", "https://example.org/a.html?b=1"),
+        ("since «v2.4».1-rc2 only", "v2.4.1-rc2"),
         ("it was «40 euros.» Then", "40 euros"),
     ],
 )

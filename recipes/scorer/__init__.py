@@ -1,0 +1,1 @@
+"""Fitting the shipped readers' scorers, and certifying their error rates."""

@@ -1,0 +1,49 @@
+"""Thresholds that hold on each of several sets, and not only on all of them together."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from demur.answering.selection import AS_SCORED
+from demur.calibration.certification import Sample, certify
+from demur.calibration.drift import profile_of
+from demur.calibration.record import Calibration
+from recipes.scorer.fitting import Result
+
+_FEWEST_TO_TELL = 10
+"""A set with fewer answers counts as if it had this many, since one wrong of two says nothing."""
+
+
+def calibration_of(sets: Mapping[str, Sequence[Result]], max_answer_words: int) -> Calibration:
+    """A rate must pass the test on all the sets together, with a set as an article, and be met on each one."""
+    results = [(name, one) for name, own in sets.items() for one in own if one.quote]
+    texts = [(name, one.example.context or one.example.id) for name, one in results]
+    sample = Sample(
+        confidences=np.array([one.confidence for _, one in results]),
+        wrong=np.array([not one.right for _, one in results]),
+        paragraphs=_numbered(texts),
+        articles=_numbered([name for name, _ in results]),
+    )
+    worst, thresholds = 0.0, {}
+    for rate, threshold in certify(sample):
+        worst = max(worst, rate, *(_rate_on(own, threshold) for own in sets.values()))
+        thresholds[math.ceil(round(worst * 1000, 6)) / 1000] = threshold
+    everything = [one for own in sets.values() for one in own]
+    return Calibration(
+        weights=AS_SCORED,
+        thresholds=list(thresholds.items()),
+        questions=len(everything),
+        max_answer_words=max_answer_words,
+        profiles=[profile_of([one.confidence for one in own]) for own in (everything, *sets.values())],
+    )
+
+
+def _rate_on(results: Sequence[Result], threshold: float) -> float:
+    wrong = [not one.right for one in results if one.quote and one.confidence >= threshold]
+    return sum(wrong) / max(_FEWEST_TO_TELL, len(wrong))
+
+
+def _numbered(keys: Sequence[object]) -> np.ndarray:
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])

@@ -1,0 +1,1 @@
+"""What the scorer knows about candidates. Readers store a weight for each name, so a meaning never changes."""

@@ -1,0 +1,1 @@
+"""What proposes candidates: one file for each kind."""

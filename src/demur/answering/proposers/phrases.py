@@ -1,0 +1,23 @@
+"""The network's own spans."""
+
+from collections.abc import Iterator
+
+from demur.answering import names
+from demur.answering.candidate import Candidate, candidate_in
+from demur.calibration.features import wording_features
+from demur.inference.reading import Reading
+from demur.text.sentences import sentences_around
+
+
+def phrases(reading: Reading, as_items: bool) -> Iterator[Candidate]:
+    """`as_items`: a span that lists several things is a candidate for each."""
+    best_of_passage = {span.passage: span for span in reversed(reading.spans)}
+    for span in reading.spans:
+        passage, question = reading.query.passages[span.passage], reading.query.question
+        sentence = passage.text[slice(*sentences_around(passage.text, span.start, span.end))]
+        traits = wording_features(question, reading.text_of(span), sentence, passage.text)
+        traits |= {"span": 1.0, "best span of its passage": float(span is best_of_passage[span.passage])}
+        low, high = passage.bounds(span.start, span.end)
+        text, own = passage.text[low:high], (max(0, span.start - low), min(span.end, high) - low)
+        for start, end in names.listed(text, *own) if as_items and own[0] < own[1] else [own]:
+            yield candidate_in(passage, low + start, low + end, traits)

@@ -1,0 +1,69 @@
+"""What is asked, and the passages that it is put to. A plain question is a field with one wording."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from demur.answering.fields import Field
+from demur.answering.options import require_text
+from demur.documents.blocks import Document
+from demur.retrieval.collection import Collection
+from demur.retrieval.index import PASSAGES_READ, Wanted, everything, index_of
+from demur.retrieval.passage import Passage
+from demur.retrieval.query import Query, Regime
+from demur.retrieval.single import query_on_document, query_on_text
+from demur.values.dates import order_shown_by
+from demur.values.finding import values_in
+
+_FEWEST_PASSAGES_FOR_A_WORDING = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    field: Field
+    queries: Sequence[Query]
+    """One for each wording."""
+
+    @property
+    def regime(self) -> Regime:
+        return self.queries[0].regime
+
+
+def request_with(query: Query) -> Request:
+    return Request(Field(name="", wordings=(query.question,)), [query])
+
+
+def request_on(question: object, context: object, source: str | None = None) -> Request:
+    """`context` is a text or a `Collection`, in which `source` may name one file."""
+    question = require_text(question, "question", "Give a question in words.")
+    if isinstance(context, Collection):
+        return request_with(context.query(question, source))
+    text = require_text(context, "context", "Give the text itself, or demur.Documents(path) for files.")
+    return request_with(query_on_text(question, text))
+
+
+def requests_on_text(fields: Sequence[Field], text: str) -> list[Request]:
+    return _requests(fields, [text], lambda question, wanted: query_on_text(question, text, wanted))
+
+
+def requests_on_document(fields: Sequence[Field], document: Document, source: str | None) -> list[Request]:
+    index = index_of([document], [source])
+    return _requests(
+        fields, document.pages, lambda question, wanted: query_on_document(question, document, source, index, wanted)
+    )
+
+
+def _requests(fields: Sequence[Field], pages: Sequence[str], ask: Callable[[str, Wanted], Query]) -> list[Request]:
+    shown = order_shown_by(pages) if any(field.type == "date" for field in fields) else None
+    requests = []
+    for field in fields:
+        wordings = list(dict.fromkeys(field.wordings))
+        wanted = everything if field.type == "text" else partial(_holds_a_value, field)
+        share = max(_FEWEST_PASSAGES_FOR_A_WORDING, PASSAGES_READ // len(wordings))
+        queries = [replace(query := ask(one, wanted), passages=query.passages[:share]) for one in wordings]
+        requests.append(Request(field.with_date_order(shown), queries))
+    return requests
+
+
+def _holds_a_value(field: Field, passage: Passage) -> bool:
+    return bool(values_in(passage.text, field.type))

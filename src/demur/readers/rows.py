@@ -1,0 +1,91 @@
+"""The same fields from each document, as rows."""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+from demur.answering.answer import Answer, quoted
+from demur.answering.candidate import Kind
+from demur.answering.fields import Field
+from demur.answering.options import Options, require_text
+from demur.answering.request import Request, requests_on_document, requests_on_text
+from demur.documents.blocks import Document
+from demur.readers import thresholds
+from demur.readers.answering import decisions, warn_of_language
+from demur.readers.parts import Parts
+from demur.retrieval.collection import Collection
+from demur.values.found import Found
+
+
+class Row(TypedDict):
+    """One answer, or a field that was declined. docs/extracting.md describes the keys."""
+
+    source: str | None
+    field: str
+    question: str
+    answer: str | None
+    value: str | None
+    confidence: float | None
+    context: str | None
+    page: int | None
+    start: int | None
+    end: int | None
+    section: str | None
+    currency: str | None
+    note: str | None
+    kind: Kind | None
+
+
+def all_rows(parts: Parts, fields: Sequence[Field], documents: Collection | str, max_error: float | None) -> list[Row]:
+    if not isinstance(documents, Collection):
+        text = require_text(documents, "document", "Give its text, or demur.Documents(path) for files.")
+        return rows_for(parts, requests_on_text(fields, text), None, max_error)
+    by_source = {
+        source: rows_of(parts, fields, documents.document(source), source, max_error) for source in documents.sources()
+    }
+    by_source |= {source: unread_rows(fields, source, cause) for source, cause in documents.skipped.items()}
+    return [row for source in sorted(by_source) for row in by_source[source]]
+
+
+def rows_of(
+    parts: Parts, fields: Sequence[Field], document: Document, source: str | None, max_error: float | None
+) -> list[Row]:
+    return rows_for(parts, requests_on_document(fields, document, source), source, max_error)
+
+
+def rows_for(parts: Parts, requests: Sequence[Request], source: str | None, max_error: float | None) -> list[Row]:
+    """The requests are on one document."""
+    least = {one.field.name: thresholds.for_field(parts, one.field, one.regime, max_error) for one in requests}
+    warn_of_language(parts, requests[0].queries[0].passages[0].text)
+    rows = []
+    for request, decision in decisions(parts, requests, Options()):
+        given = decision.given(least[request.field.name], request.field)
+        rows += [
+            _row(source, request.field, quoted(one.candidate, confidence), one.candidate.found)
+            for one, confidence in given
+        ] or [_row(source, request.field, Answer(confidence=decision.confidence), None)]
+    return rows
+
+
+def unread_rows(fields: Sequence[Field], source: str, cause: str) -> list[Row]:
+    return [_row(source, field, None, Found(0, 0, None, cause)) for field in fields]
+
+
+def _row(source: str | None, field: Field, answer: Answer | None, found: Found | None) -> Row:
+    given = Answer(confidence=0) if answer is None else answer
+    found = found or Found(0, 0, given.text and " ".join(given.text.split()))
+    return Row(
+        source=source,
+        field=field.name,
+        question=field.wordings[0],
+        answer=given.text,
+        value=found.value,
+        confidence=None if answer is None else answer.confidence,
+        context=given.context,
+        page=given.page,
+        start=given.start,
+        end=given.end,
+        section=given.section,
+        currency=found.currency,
+        note=found.note,
+        kind=given.kind,
+    )

@@ -1,0 +1,54 @@
+"""What stands around a passage in its document, as far as a quote could reach."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from demur.documents.blocks import Block, Document
+from demur.retrieval.form import section_of
+from demur.retrieval.passage import Excerpt, Passage, Vicinity
+
+REACH = 2000
+"""In characters, to each side. No quote is longer, so a huge list or block costs no more than a short one."""
+
+
+def in_its_place(passage: Passage, document: Document) -> Passage:
+    """The passage with its vicinities."""
+    ranges: dict[int, list[int]] = {}
+    for piece in (piece for piece in passage.pieces if piece.start >= passage.body):
+        excerpt = passage.excerpts[piece.excerpt]
+        page, start = (excerpt.page or 1) - 1, excerpt.offset + piece.offset
+        if not _block_at(document, page, start).names_columns:  # Each row repeats those, from wherever they stand.
+            ranges.setdefault(page, []).extend((start, start + piece.end - piece.start))
+    found = (one for page, edges in ranges.items() for one in vicinities(document, page, min(edges), max(edges)))
+    return replace(passage, vicinities=tuple(found))
+
+
+def vicinities(document: Document, page: int, low: int, high: int) -> Iterator[Vicinity]:
+    """One for each section that the page's text from `low` to `high` touches."""
+    blocks = document.blocks
+    first = bisect_right(blocks, (page, low - REACH), key=lambda block: (block.page, block.end))
+    after = bisect_left(blocks, (page, high + REACH), key=lambda block: (block.page, block.start))
+    for section, indices in groupby(range(first, after), key=lambda index: _section(blocks[index])):
+        own = {index: blocks[index] for index in indices}
+        opening, closing = blocks[min(own)], blocks[max(own)]
+        if section is not None and opening.start < high and low < closing.end:
+            start, end = max(opening.start, low - REACH), min(closing.end, high + REACH)
+            text, name = document.pages[page][start:end], section_of(document, opening)
+            yield Vicinity(
+                excerpt=Excerpt(text, start, document.page_number(page), name),
+                blocks=own,
+                own=(max(low, start), min(high, end)),
+                opens=min(own) == 0 or _section(blocks[min(own) - 1]) != section,
+                closes=max(own) + 1 == len(blocks) or _section(blocks[max(own) + 1]) != section,
+            )
+
+
+def _section(block: Block) -> tuple[int, ...] | None:
+    return None if block.kind == "heading" else block.headings
+
+
+def _block_at(document: Document, page: int, offset: int) -> Block:
+    return document.blocks[bisect_right(document.blocks, (page, offset), key=lambda one: (one.page, one.start)) - 1]

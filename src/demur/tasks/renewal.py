@@ -1,0 +1,153 @@
+"""Judgements of answers that an earlier version of a reader gave, carried over to the answers that it gives today."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, get_args
+
+from demur.answering.answer import as_json
+from demur.answering.fields import Field, read_fields
+from demur.answering.options import Options
+from demur.answering.request import Request, request_on, requests_on_document
+from demur.digests import digest
+from demur.errors import DemurError, collecting_warnings, tell
+from demur.labels.judged.answer_files import open_answers
+from demur.labels.judged.judgements import NO_ANSWER, Judgement, judgements_in
+from demur.labels.judged.labels import whole_texts
+from demur.labels.labelled.loading import contexts_in
+from demur.labels.predictions import write_predictions
+from demur.readers.answering import answers_to
+from demur.readers.identity import stamp_of
+from demur.readers.parts import Parts
+from demur.readers.rows import rows_for
+from demur.retrieval.collection import Collection
+from demur.retrieval.listing import Listing
+from demur.spreadsheets.sheets import cell_text
+from demur.tasks.extract import Watch
+from demur.tasks.journal import Rows
+from demur.tasks.judged import is_outdated
+from demur.values.finding import values_in
+from demur.values.found import DateOrder, Type
+
+_ORDERS = get_args(DateOrder)
+
+
+def _renewed(parts: Parts, rows: Sequence[Judgement], sources: "_Sources", options: Options, watch: Watch) -> Rows:
+    """Today's answers to the same questions. A judgement stays wherever its quote does.
+
+    `rejudge` marks the answers that stand in for a judged one, which count as wrong until they are judged.
+    """
+    asked: dict[str, list[Judgement]] = {}
+    for one in rows:
+        asked.setdefault(one.id, []).append(one)
+    given = [one for one in rows if one.answer]
+    share_judged = sum(one.correct is not None for one in given) / max(1, len(given))
+    found = Rows()
+    for earlier in watch(asked.values(), len(asked)):
+        for row in _asked_again(parts, earlier[0], sources, options):
+            found.append(row | _verdict(row["answer"], earlier, share_judged))
+    return found
+
+
+def with_todays_answers(
+    parts: Parts, path: Path, documents: Sequence[Path] | None, fields: Path | None, options: Options, watch: Watch
+) -> Path:
+    """The file itself, if its answers are today's. Otherwise a file beside it that has those, and the judgements."""
+    rows = judgements_in(open_answers(path))
+    if not is_outdated(parts, rows, options.max_answer_words):
+        return path
+    mark = stamp_of(parts, "fields", options.max_answer_words).split()[-2]
+    if not (out := path.with_name(f"{path.stem}-{mark}.jsonl")).exists():
+        tell(f"{path} holds answers of an earlier version of this reader. Its questions are asked again.")
+        write_predictions(out, _renewed(parts, rows, _Sources(path, rows, documents, fields), options, watch))
+    tell(f"Going on with {out}, which holds today's answers and the judgements that still fit them.")
+    return out
+
+
+def _verdict(quote: str | None, earlier: Sequence[Judgement], share_judged: float) -> dict[str, Any]:
+    """A question that was declined before could not be drawn then. It is drawn now, with the same chance."""
+    said = " ".join((quote or "").split())
+    for one in earlier if said else ():
+        if one.correct is not None and " ".join(one.answer.split()) == said:
+            return {"correct": one.correct, "correction": one.correction or None}
+        if one.correction.lower() == NO_ANSWER or " ".join(one.correction.split()) == said:
+            return {"correct": one.correction.lower() != NO_ANSWER, "correction": one.correction}
+    is_drawn = int.from_bytes(digest(earlier[0].id)[:4]) / 2**32 < share_judged
+    was_judged = any(one.correct is not None for one in earlier) if earlier[0].answer else is_drawn
+    return {"correct": None, "correction": None, "rejudge": bool(said) and was_judged}
+
+
+def _asked_again(parts: Parts, one: Judgement, sources: "_Sources", options: Options) -> Iterator[dict[str, Any]]:
+    request = sources.request_for(one)
+    if one.field:
+        for row in rows_for(parts, [request], one.source, None):
+            yield {**row, "reader": stamp_of(parts, "fields")}
+    else:
+        [answer] = answers_to(parts, [request], options)
+        stamp = stamp_of(parts, request.regime, options.max_answer_words)
+        yield {"id": one.id, "question": one.question} | as_json(answer) | {"reader": stamp, "asked_in": one.asked_in}
+
+
+class _Sources:
+    """Finds again what each question was asked of."""
+
+    def __init__(
+        self, path: Path, rows: Sequence[Judgement], documents: Sequence[Path] | None, fields: Path | None
+    ) -> None:
+        self._path, self._fields, self._text_of = (
+            path,
+            {one.name: one for one in (read_fields(fields) if fields else ())},
+            whole_texts(path, contexts_in),
+        )
+        self._named, self._collection = documents, cache(self._opened)
+        self._rows = rows
+
+    def request_for(self, one: Judgement) -> Request:
+        if one.field:
+            if one.field not in self._fields:
+                self._fields[one.field] = self._shown_field(one)
+            document = Collection(Listing([self._file(one.source)])).document(self._file(one.source))
+            return requests_on_document([self._fields[one.field]], document, one.source)[0]
+        if one.asked_in:
+            if not (text := self._text_of(one)):
+                raise self._lacks(f"the text of question {one.id}", f"it in {one.asked_in}, as before")
+            return request_on(one.question, text)
+        limit = cell_text(one.entry.values.get("file"))
+        return request_on(one.question, self._collection(), str(self._file(limit)) if limit else None)
+
+    def _shown_field(self, asked: Judgement) -> Field:
+        """A file does not record its fields. Their values show their types, and repeated rows show `many`."""
+        own = [one for one in self._rows if one.field == asked.field and one.answer]
+        pairs = [(one.answer, cell_text(one.entry.values.get("value"))) for one in own]
+
+        def fits(kind: Type) -> tuple[int, int]:
+            readings = [[at.value for order in _ORDERS for at in values_in(text, kind, order)] for text, _ in pairs]
+            same = [
+                value in found or (kind == "text" and value == " ".join(text.split()))
+                for (text, value), found in zip(pairs, readings, strict=True)
+            ]
+            return sum(same), -get_args(Type).index(kind)
+
+        many = len({one.source for one in own}) < len(own)
+        return Field(name=asked.field, wordings=(asked.question,), type=max(get_args(Type), key=fits), many=many)
+
+    def _opened(self) -> Collection:
+        """Unless they are named, the documents are the folders that the answers came from."""
+        folders = self._named or sorted({self._file(one.source).parent for one in self._rows if one.source})
+        if not folders:
+            raise self._lacks("the documents", "their folder with --documents")
+        with collecting_warnings():
+            return Collection(Listing(folders, [self._path]))
+
+    def _file(self, source: str) -> Path:
+        places = [Path(source), self._path.parent / source]
+        places += [folder / Path(source).name for folder in self._named or ()]
+        if not (found := next((place for place in places if place.is_file()), None)):
+            raise self._lacks(source, "its folder with --documents")
+        return found
+
+    def _lacks(self, what: str, remedy: str) -> DemurError:
+        return DemurError(
+            f"{self._path} holds answers of an earlier version of this reader, so its questions must be asked again. "
+            f"That needs {what}. Give {remedy}."
+        )
