@@ -11,15 +11,14 @@ import demur
 from benchmarks.common import Dev, questions, table
 from demur.answering.options import Options
 from demur.answering.request import request_on
-from demur.answering.selection import AS_SCORED
 from demur.calibration.certification import threshold_for
-from demur.calibration.confidence import USUAL_FOR_A_SPAN, Features, confidence_of
+from demur.calibration.confidence import Features, confidence_of
 from demur.calibration.fitting import Attempt, calibrate_on
 from demur.calibration.record import Calibration
 from demur.labels.example import Example, article_groups, paragraph_groups
 from demur.metrics import judge_all, summarise
 from demur.readers import answering, thresholds
-from demur.tasks.calibrate import article_trials, attempt_of
+from demur.tasks.calibrate import article_trials, attempt_of, start_for
 
 _BINS = 10
 _RATES = (0.2, 0.1, 0.05)
@@ -27,10 +26,6 @@ _UNITS = (("paragraph", paragraph_groups), ("article", article_groups))
 
 Fold = tuple[Calibration, list[Attempt]]
 """A calibration, and questions that it has not seen."""
-
-
-def start_for(rows: Sequence[Attempt]) -> Features:
-    return AS_SCORED if any("log odds" in (one.features or ()) for one in rows) else USUAL_FOR_A_SPAN
 
 
 def confidences(calibration: Calibration, rows: Sequence[Attempt]) -> np.ndarray:
@@ -45,24 +40,24 @@ def answered(calibration: Calibration, rows: Sequence[Attempt], rate: float) -> 
     return [one for one, enough in zip(rows, sure, strict=True) if enough and one.answers]
 
 
-def by_held_out_article(rows: Sequence[Attempt]) -> Iterator[Fold]:
+def by_held_out_article(rows: Sequence[Attempt], start: Features) -> Iterator[Fold]:
     for title in dict.fromkeys(one.example.article for one in rows):
         others = [one for one in rows if one.example.article != title]
         yield (
-            calibrate_on(others, 0, start_for(others)).calibration,
+            calibrate_on(others, 0, start).calibration,
             [one for one in rows if one.example.article == title],
         )
 
 
 def halves(
-    rows: Sequence[Attempt], grouping: Callable[[Sequence[Example]], list[list[int]]], splits: int
+    rows: Sequence[Attempt], grouping: Callable[[Sequence[Example]], list[list[int]]], splits: int, start: Features
 ) -> Iterator[Fold]:
     """For each random split, a calibration on half of the groups, and the other half."""
     groups = grouping([one.example for one in rows])
     for seed in range(splits):
         Random(seed).shuffle(groups)
         known, new = ([rows[index] for group in groups[half::2] for index in group] for half in (0, 1))
-        yield calibrate_on(known, 0, start_for(known), seed).calibration, new
+        yield calibrate_on(known, 0, start, seed).calibration, new
 
 
 def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
@@ -82,8 +77,8 @@ def shares(given: Sequence[Attempt], asked: Sequence[Attempt]) -> tuple[float, f
     return 1 - right / len(given) if given else 0, right / sum(one.example.answerable for one in asked)
 
 
-def show_held_out(rows: Sequence[Attempt]) -> None:
-    folds = list(by_held_out_article(rows))
+def show_held_out(rows: Sequence[Attempt], start: Features) -> None:
+    folds = list(by_held_out_article(rows, start))
     asked = [one for _, held in folds for one in held]
     answers = np.array([one.answers for one in asked])
     confidence = np.concatenate([confidences(*fold) for fold in folds])[answers]
@@ -133,8 +128,12 @@ def show_articles(reader: demur.Reader, examples: list[Example], paragraphs: Seq
     decided = answering.decisions(reader.parts, (request for _, request in trials), Options())
     rows = [attempt_of(example, decision) for (example, _), (_, decision) in zip(trials, decided, strict=True)]
     given, given_short = (
-        [one for fold in by_held_out_article(some) for one in answered(*fold, rate) or ()]
-        for some in (rows, paragraphs)
+        [
+            one
+            for fold in by_held_out_article(some, start_for(reader.parts, regime))
+            for one in answered(*fold, rate) or ()
+        ]
+        for some, regime in ((rows, "documents"), (paragraphs, "paragraphs"))
     )
     # A question that is asked of another article is a copy without its answers.
     originals = set(map(id, examples))
@@ -162,9 +161,9 @@ def main(
     floor = thresholds.for_regime(reader.parts, "paragraphs", Options())
     f1 = summarise(judge_all(examples, [one.answer(floor, 1).text for one in decided]))["f1"]
     print(f"{model}: F1 {f1:.2f} on {len(examples):,} questions")
-    show_held_out(rows)
+    show_held_out(rows, start := start_for(reader.parts, "paragraphs"))
     if splits:
-        halved = {unit: list(halves(rows, grouping, splits)) for unit, grouping in _UNITS}
+        halved = {unit: list(halves(rows, grouping, splits, start)) for unit, grouping in _UNITS}
         show_splits(halved, splits)
         margins = {one.id: read.spans[0].margin for one, read in zip(examples, readings, strict=True) if read.spans}
         show_ranking(halved, splits, margins)

@@ -38,7 +38,9 @@ class Script(Scanner):
 
 def scripted(margins, belief=None, own_scorer=True, **manifest):
     """`belief`: weights that are added to those that follow the network."""
-    scorer = Scorer(belief=FOLLOWING | (belief or {}), chance={"belief by overlap": 2}, floor=0.5)
+    scorer = Scorer(
+        belief=FOLLOWING | (belief or {}), merit={"belief by overlap": 2}, confidence={"merit": 1}, floor=0.5
+    )
     written = Manifest(name="scripted", kind="words", scorer=scorer if own_scorer else None, **manifest)
     reader = object.__new__(Reader)
     reader.parts = Parts(name="scripted", folder=Path(), manifest=written, finder=Script(margins))

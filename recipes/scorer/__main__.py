@@ -21,7 +21,7 @@ from demur.errors import DemurWarning
 from demur.files import staged
 from demur.readers.folder import copy_reader, write_manifest
 from demur.readers.parts import Parts
-from recipes.scorer import folders, forms, held_out
+from recipes.scorer import folders, forms, held_out, traps
 from recipes.scorer.belief import Case, thinned
 from recipes.scorer.certifying import calibration_of
 from recipes.scorer.fitting import Result, fit_scorer, results_of
@@ -98,6 +98,8 @@ def main(
         "generated forms": cases_of(parts, forms.on_generated("forms", _GENERATED)),
         "generated tables": cases_of(parts, forms.on_generated("tables", _GENERATED)),
         "invented files": cases_of(parts, held_out.in_invented_documents(sets["documents"])),
+        "changelogs": cases_of(parts, traps.beside_a_changelog(sets["documents"])),
+        "off the topic": cases_of(parts, traps.off_the_topic(sets["whole"] + sets["documents"], _GENERATED // 2)),
         "typed": cases_of(parts, held_out.with_types(squad)),
     }
     # Half of the paragraphs take no part in the fit, and certify.
@@ -111,8 +113,8 @@ def main(
     short = {name: results_of(scorer, certifying) for name, (_, certifying) in halves.items()}
     fitted = {name: results_of(scorer, own) for name, own in (on_folders | on_fields).items()}
     calibrations = {
-        "paragraphs": calibration_of(short, words),
-        "documents": calibration_of({name: fitted[name] for name in on_folders}, words),
+        "paragraphs": calibration_of(scorer, short, words),
+        "documents": calibration_of(scorer, {name: fitted[name] for name in on_folders}, words),
     }
     show("held out", short, floors[0], calibrations["paragraphs"])
     show("in the fit", fitted, floors[1], calibrations["documents"])

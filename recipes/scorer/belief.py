@@ -21,12 +21,23 @@ _BY_SIZE = (
     ),
     *("passage near no answer", "passage behind no answer", "passage behind the best", "irrelevance", "uncovered"),
     *("question in it", "question in it or its headings", "echoes the question", "heading is the question"),
-    *("opening", "bare lines", "read whole", "a name is missing", "off topic", "first passage"),
+    *(
+        "opening",
+        "bare lines",
+        "read whole",
+        "a name is missing",
+        "off topic",
+        "first passage",
+        "near the top",
+        "in a changelog",
+    ),
     *("overlap with its passage", "a whole section", "opens its section", "overlap with the guesses"),
 )
 PRODUCTS = [
     *(f"asks {asks}{TIMES}{size}" for asks in ASKS for size in _SIZES),
     *(f"{kind}{TIMES}{name}" for kind in ("phrase", "value", "asks more than a value") for name in _BY_SIZE),
+    *(f"many{TIMES}{name}" for name in ("a name", "stands for a name", "opening", "length")),
+    *(f"opening{TIMES}{name}" for name in ("near the top", "in capitals", "a name", "asks more than a value")),
     *(f"read whole{TIMES}{name}" for name in (*_SIZES, *_BY_SIZE) if name != "read whole"),
 ]
 """The features that count differently for a phrase, and the sizes that each sort of question wants."""

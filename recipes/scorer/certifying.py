@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from demur.answering.selection import AS_SCORED
+from demur.answering.scorer import Scorer
 from demur.calibration.certification import Sample, certify
 from demur.calibration.drift import profile_of
 from demur.calibration.record import Calibration
@@ -15,7 +15,7 @@ _FEWEST_TO_TELL = 10
 """A set with fewer answers counts as if it had this many, since one wrong of two says nothing."""
 
 
-def calibration_of(sets: Mapping[str, Sequence[Result]], max_answer_words: int) -> Calibration:
+def calibration_of(scorer: Scorer, sets: Mapping[str, Sequence[Result]], max_answer_words: int) -> Calibration:
     """A rate must pass the test on all the sets together, with a set as an article, and be met on each one."""
     results = [(name, one) for name, own in sets.items() for one in own if one.quote]
     texts = [(name, one.example.context or one.example.id) for name, one in results]
@@ -31,7 +31,7 @@ def calibration_of(sets: Mapping[str, Sequence[Result]], max_answer_words: int) 
         thresholds[math.ceil(round(worst * 1000, 6)) / 1000] = threshold
     everything = [one for own in sets.values() for one in own]
     return Calibration(
-        weights=AS_SCORED,
+        weights=scorer.confidence,
         thresholds=list(thresholds.items()),
         questions=len(everything),
         max_answer_words=max_answer_words,

@@ -66,11 +66,16 @@ def _is_all(text: str, start: int, end: int) -> bool:
     return normalise(text[start:end]) == normalise(text)
 
 
+def file_of(example: Example) -> Path:
+    """Of a question on an invented document."""
+    name = example.id.partition("/")[2].rpartition("-")[0]
+    return next(path for path in (HERE / "documents").glob(f"{name}.*") if path.suffix != ".tsv")
+
+
 def in_invented_documents(examples: Sequence[Example]) -> Iterator[Trial]:
     """Each of its own whole file. Their unanswerable questions are answered nowhere in it."""
     for one in examples:
-        name = one.id.partition("/")[2].rpartition("-")[0]
-        path = next(path for path in (HERE / "documents").glob(f"{name}.*") if path.suffix != ".tsv")
+        path = file_of(one)
         field, document = Field(name="", wordings=(one.question,)), extract(path.read_bytes(), path.name)
         # Their answers are short, so a question for more than a value is also answered by a quote that holds one.
         kind = "list" if one.answerable and len(one.gold_texts[0].split()) > 5 else ""

@@ -1,7 +1,8 @@
-"""The one thing that decides. It weighs all the candidates, and gives each the chance that it is not wrong.
+"""The one thing that decides. It weighs all the candidates, and gives the chosen ones their confidence.
 
-It has two steps, each a weighted sum of features. The first shares a belief out among the candidates and no answer.
+It has three steps, each a weighted sum of features. The first shares a belief out among the candidates and no answer.
 The second sees how much of that belief agrees with a candidate, since many quotes of one place would all be right.
+The third turns the merit of a chosen one into the chance that it is not wrong.
 """
 
 from collections.abc import Mapping
@@ -27,8 +28,10 @@ SHORTLIST = 30
 class Scorer(Struct, frozen=True, kw_only=True):
     belief: dict[str, float]
     """Gives a candidate's log odds against no answer."""
-    chance: dict[str, float]
-    """Gives the log odds that it is not wrong."""
+    merit: dict[str, float]
+    """Gives how good an answer it is expected to be, as log odds. The candidates are chosen by this."""
+    confidence: dict[str, float]
+    """Gives the log odds that it is not wrong. A calibration moves these alone, and so changes no answer."""
     floor: float = 0
     """The confidence that an answer needs, unless the reader has a floor of its own."""
 

@@ -9,8 +9,10 @@ from demur.answering.candidate import Candidate
 from demur.answering.features.table import Table
 from demur.answering.scorer import SHORTLIST, Scorer, overlaps_of, shortlisted, weighed
 
-AS_SCORED = {"bias": 0.0, "log odds": 1.0, "phrase": 0.0, "length": 0.0}
-"""The weights with which a choice's confidence is the scorer's own. A calibration moves them."""
+_FOR_THE_CONFIDENCE = (
+    *("bias", "phrase", "length", "value", "many", "read whole", "asks more than a value"),
+    *("belief that agrees", "belief that it holds", "passage near no answer"),
+)
 _CANDIDATES_FOR_AN_ALTERNATIVE = 20
 
 
@@ -26,13 +28,13 @@ def choices(table: Table, scorer: Scorer, count: int) -> list[Choice]:
     if not table.candidates:
         return []
     short = shortlisted(table, scorer.belief, SHORTLIST + _CANDIDATES_FOR_AN_ALTERNATIVE * (count - 1))
-    log_odds, overlaps, chosen = weighed(short, scorer.chance), overlaps_of(short.candidates)[0], list[int]()
-    for at in np.lexsort((-log_odds, np.arange(len(log_odds)) >= SHORTLIST)).tolist():
+    merits, overlaps, chosen = weighed(short, scorer.merit), overlaps_of(short.candidates)[0], list[int]()
+    for at in np.lexsort((-merits, np.arange(len(merits)) >= SHORTLIST)).tolist():
         if len(chosen) < count and not overlaps[at, chosen].any():
             chosen.append(at)
 
     def features(at: int) -> dict[str, float]:
-        own = {name: float(short.columns[name][at]) for name in AS_SCORED if name in short.columns}
-        return own | {"log odds": float(log_odds[at])}
+        own = {name: float(short.columns[name][at]) if name in short.columns else 0.0 for name in _FOR_THE_CONFIDENCE}
+        return own | {"merit": float(merits[at])}
 
     return [Choice(short.candidates[at], features(at)) for at in chosen]

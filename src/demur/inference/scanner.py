@@ -95,7 +95,7 @@ class Scanner:
             return widened, guesses
 
         found, read, total = list[tuple[list[Span], Guesses]](), 0, len(query.passages)
-        while read < total and not any(span.margin >= SURE for spans, _ in found for span in spans):
+        while read < total and not any(_is_enough(span, query) for spans, _ in found for span in spans):
             numbers = range(read, read := min(total, read + PASSAGES_AT_ONCE))
             found += on_all_cores(decoded, self._windows(query, numbers, tokenize))
         ranked = sorted((span for spans, _ in found for span in spans), key=lambda span: -span.margin)
@@ -107,6 +107,11 @@ class Scanner:
             windows=len(found),
             answers=bool(ranked) and ranked[0].margin >= 0,
         )
+
+
+def _is_enough(span: Span, query: Query) -> bool:
+    """However sure a changelog sounds, the manual may know better."""
+    return span.margin >= SURE and not query.passages[span.passage].is_history
 
 
 def _whole(span: Span, query: Query, number: int, max_words: int) -> Span:

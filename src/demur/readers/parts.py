@@ -5,7 +5,6 @@ from pathlib import Path
 
 from demur.answering.deciding import Weights
 from demur.answering.scorer import usual_scorer
-from demur.answering.selection import AS_SCORED
 from demur.calibration.confidence import UNCALIBRATED
 from demur.calibration.record import PATH, Calibration
 from demur.errors import warn_once
@@ -43,8 +42,8 @@ class Parts:
         scorer, calibration = self.manifest.scorer or usual_scorer(), self.calibration_for(regime)
         fitted = calibration.weights if calibration else None
         if self.gives_own_span(regime):
-            return Weights(scorer=scorer, confidence=AS_SCORED, of_own_span=fitted or UNCALIBRATED)
-        return Weights(scorer=scorer, confidence=fitted or AS_SCORED)
+            return Weights(scorer=scorer, confidence=scorer.confidence, of_own_span=fitted or UNCALIBRATED)
+        return Weights(scorer=scorer, confidence=fitted or scorer.confidence)
 
 
 def open_parts(folder: Path, name: str) -> Parts:

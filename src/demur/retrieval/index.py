@@ -21,6 +21,7 @@ from demur.retrieval.vicinity import in_its_place
 
 PASSAGES_READ = 6
 _LEAST_RELEVANCE = 0.5
+_NEXT_TO_NOTHING = 1e-6
 _MOST_RANKED = 12
 _MOST_COPIES = 2000
 """How far down the ranking to look for passages that differ."""
@@ -56,7 +57,7 @@ class Index:
         )
 
     def query(self, question: str, most: int = PASSAGES_READ, least: float = _LEAST_RELEVANCE) -> Query:
-        """With the best few passages, whose relevance is `least` or more."""
+        """With the best few passages, each at least `least` times as relevant as the best."""
         query = self._ranked_query(question, most, least)
         return self._with(query, query.passages)
 
@@ -88,20 +89,24 @@ class Index:
         ranking = self._retriever.rank(question)
         if most and not ranking.scores.any():
             return []
-        return self._best(ranking.scores + 1e-9, ranking, most, 1e-6 if most else 0)
+        return self._best(ranking.scores + 1e-9, ranking, most, _NEXT_TO_NOTHING if most else 0)
 
     def _best(self, scores: NDArray[np.float64], ranking: Ranking, most: int | None, least: float) -> list[Passage]:
         """Copies are folded. With a limit, so are passages that differ only in their place."""
         relevance = scores / scores.max()
-        rows = np.flatnonzero(relevance >= least)
-        passages: dict[str, Passage] = {}
+        rows = np.flatnonzero(relevance >= min(least, _NEXT_TO_NOTHING))
+        passages, best = dict[str, Passage](), 0.0
         for row in rows[np.argsort(-relevance[rows], kind="stable")][: most and most + _MOST_COPIES].tolist():
+            if relevance[row] < least * best:
+                break
             found = replace(
                 self._passage(row),
                 relevance=float(relevance[row]),
                 coverage=float(ranking.coverage[row]),
                 off_topic=float(ranking.off_topic[row]),
             )
+            if not found.is_history:  # A changelog that repeats the question must not crowd the manual out.
+                best = max(best, relevance[row])
             passages.setdefault(" ".join(found.text[found.body if most else 0 :].lower().split()), found)
             if len(passages) == most:
                 break

@@ -10,8 +10,7 @@ import msgspec
 from demur.answering.deciding import Decision
 from demur.answering.options import Options
 from demur.answering.request import Request, request_on, request_with
-from demur.answering.selection import AS_SCORED
-from demur.calibration.confidence import USUAL_FOR_A_SPAN
+from demur.calibration.confidence import USUAL_FOR_A_SPAN, Features
 from demur.calibration.fitting import Attempt, Calibrated, calibrate_on
 from demur.documents.formats.plain import document_of
 from demur.errors import DemurError
@@ -21,6 +20,7 @@ from demur.metrics import judge
 from demur.readers.answering import decisions
 from demur.readers.folder import copy_reader, write_manifest
 from demur.readers.overlap import overlap
+from demur.readers.parts import Parts
 from demur.readers.reader import Reader
 from demur.retrieval.collection import Collection
 from demur.retrieval.index import index_of
@@ -92,8 +92,13 @@ def calibrate(
     for (example, _), (request, decision) in zip(trials, decided, strict=True):
         by_regime.setdefault(request.regime, []).append(attempt_of(example, decision))
     words = options.max_answer_words or parts.manifest.max_answer_words
-    starts = {regime: USUAL_FOR_A_SPAN if parts.gives_own_span(regime) else AS_SCORED for regime in by_regime}
+    starts = {regime: start_for(parts, regime) for regime in by_regime}
     return {regime: calibrate_on(attempts, words, starts[regime]) for regime, attempts in by_regime.items()}
+
+
+def start_for(parts: Parts, regime: Regime) -> Features:
+    """The weights that a calibration begins at."""
+    return USUAL_FOR_A_SPAN if parts.gives_own_span(regime) else parts.weights_for(regime).scorer.confidence
 
 
 def write_calibrated(reader: Reader, results: dict[Regime, Calibrated], out: Path) -> None:

@@ -6,42 +6,44 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from demur.answering.candidate import Candidate
-from demur.answering.wording import Wording
+from demur.answering.wording import Wording, terms_in
 from demur.retrieval.form import SECTION_SEPARATOR
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
+from demur.retrieval.questions import names_in
+from demur.retrieval.terms import term_of
 
-_HISTORY = re.compile(
-    r"(?i)change[ _-]?logs?\b|\bchanges\b|release[ _-]?(?:notes|history)|what.{0,2}s[ _-]?new|^(?:news|history)\b"
-    r"|^(?:version |release |v)?\d+\.\d+[\w.]*(?: *[(-].*)?$|\b(?:bug ?fixes|deprecations)\b"
-)
 _CONTENTS = re.compile(r"(?i)^(?:table of |general )?(?:contents|index|genindex|navigation|related topics|see also)$")
 _SHORT_LINE = 60
-_NEARBY, _BEGINNING = 150, 90
+_NEARBY, _BEGINNING, _TOP = 150, 90, 400
 """In characters."""
 
 
-def passage_features(query: Query, passage: Passage) -> dict[str, float]:
+def passage_features(query: Query, passage: Passage, wording: Wording) -> dict[str, float]:
     lines = [line for excerpt in passage.excerpts for line in excerpt.text.splitlines() if line.strip()]
     bare = sum(len(line) for line in lines if len(line) < _SHORT_LINE and line.rstrip()[-1].isalnum())
     ranked = [one for one in query.passages if not one.is_opening]
     return {
         "irrelevance": 0.0 if passage.is_opening else 2 * (1 - passage.relevance),
         "first passage": float(query.retrieved and bool(ranked) and passage is ranked[0]),
-        "uncovered": 0.0 if passage.is_opening else 1 - passage.coverage,
+        "uncovered": 1
+        - (passage.coverage if query.retrieved and not passage.is_opening else wording.share_in(passage.text)),
         "off topic": 2 * passage.off_topic,
         "opening": float(passage.is_opening),
-        "a name is missing": float(bool(query.strangers)),
+        "a name is missing": float(bool(query.strangers or (not query.retrieved and _lacks_a_name(query, passage)))),
+        "in a changelog": float(passage.is_history),
         "read whole": float(not query.retrieved),
         "bare lines": bare / max(1, sum(map(len, lines))),
     }
 
 
+def _lacks_a_name(query: Query, passage: Passage) -> bool:
+    return any(term_of(name) not in terms_in(passage.text) for name in names_in(query.question))
+
+
 def section_features(source: str | None, section: str | None, wording: Wording) -> dict[str, float]:
     headings, path = (section or "").split(SECTION_SEPARATOR), PurePath(source or "")
-    names = [path.stem, path.parent.name, *headings]
     return {
-        "in a changelog": float(any(map(_HISTORY.search, names))),
         "in a table of contents": float(any(map(_CONTENTS.search, (path.stem, headings[-1])))),
         "question in the heading": wording.share_in(headings[-1]),
         "heading in the question": wording.share_of(headings[-1]),
@@ -64,6 +66,7 @@ def word_features(candidates: Sequence[Candidate], wording: Wording) -> list[dic
                 "length": size / 2,
                 "length squared": (size / 3) ** 2,
                 "over 120 words": float(size > math.log(120)),
+                "near the top": math.exp(-one.start / _TOP) if (excerpt.page or 1) == 1 else 0.0,
                 "question in it": wording.share(held),
                 "question in its beginning": wording.share_in(text[:_BEGINNING]),
                 "question in it or its headings": wording.share(in_place),

@@ -43,7 +43,7 @@ def _table_of_one(field: Field, reading: Reading, max_words: int | None) -> Tabl
     query, wording = reading.query, Wording(reading.query)
     if not (candidates := candidates_of(reading, field, wording, max_words)):
         return None
-    of_passage = {id(one): passage_features(query, one) for one in query.passages[: reading.passages]}
+    of_passage = {id(one): passage_features(query, one, wording) for one in query.passages[: reading.passages]}
     of_section = cache(lambda source, section: section_features(source, section, wording))
     asks = {f"asks {name}": 1.0 for name in wording.asks} | {"many": float(field.many), "bias": 1.0}
     columns = network_features(reading, candidates)

@@ -1,5 +1,6 @@
 """The network's own spans."""
 
+import re
 from collections.abc import Iterator
 
 from demur.answering import names
@@ -7,6 +8,8 @@ from demur.answering.candidate import Candidate, candidate_in
 from demur.calibration.features import wording_features
 from demur.inference.reading import Reading
 from demur.text.sentences import sentences_around
+
+_PARAGRAPH_END = re.compile(r"\n\s*\n")
 
 
 def phrases(reading: Reading, as_items: bool) -> Iterator[Candidate]:
@@ -20,4 +23,16 @@ def phrases(reading: Reading, as_items: bool) -> Iterator[Candidate]:
         low, high = passage.bounds(span.start, span.end)
         text, own = passage.text[low:high], (max(0, span.start - low), min(span.end, high) - low)
         for start, end in names.listed(text, *own) if as_items and own[0] < own[1] else [own]:
-            yield candidate_in(passage, low + start, low + end, traits)
+            one = candidate_in(passage, low + start, low + end, traits)
+            one.traits = {**one.traits, **_looks(one.text, passage.text)}
+            yield one
+
+
+def _looks(phrase: str, around: str) -> dict[str, float]:
+    return {
+        "in capitals": float(phrase.isupper()),
+        "a name": float(names.is_name(phrase)),
+        "stands for a name": float(names.is_defined_term(phrase, around)),
+        "with digits": float(any(map(str.isdigit, phrase))),
+        "over a paragraph's end": float(bool(_PARAGRAPH_END.search(phrase))),
+    }

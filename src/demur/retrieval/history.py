@@ -1,0 +1,18 @@
+"""Telling a changelog from a manual. What it says may no longer hold, and it often only mentions a subject."""
+
+import re
+from pathlib import PurePath
+
+from demur.retrieval.form import SECTION_SEPARATOR
+
+_HISTORY = re.compile(
+    r"(?i)change[ _-]?logs?\b|^(?:recent |api )?changes\b|release[ _-]?(?:notes|history)|what.{0,2}s[ _-]?new"
+    r"|^(?:news|history|releases)$|^(?:version |release |v)?\d+\.\d+[\w.]*(?: *[(-].*)?$|\bbug ?fixes\b"
+)
+
+
+def is_history(source: str | None, section: str | None) -> bool:
+    """By the name of its file or folder, or by a heading above it."""
+    path = PurePath(source or "")
+    names = [path.name.partition(".")[0], path.parent.name, *(section or "").split(SECTION_SEPARATOR)]
+    return any(map(_HISTORY.search, names))
