@@ -5,8 +5,9 @@ import pytest
 from corpus import BUILDER, LIGHTHOUSE, filler, write_pdf
 
 import demur
+from demur.documents.extraction import extract
 from demur.documents.limits import FILE_LIMIT
-from demur.retrieval.index import PASSAGES_READ
+from demur.retrieval.index import PASSAGES_READ, index_of
 
 TEXT = f"{LIGHTHOUSE} A café opened there “much” later."
 
@@ -115,3 +116,11 @@ def test_a_str_is_never_a_path(tiny, tmp_path):
     (tmp_path / "a.txt").write_text(LIGHTHOUSE)
     answer = tiny.ask(BUILDER, str(tmp_path / "a.txt"), top_k=3)
     assert all("Stevenson" not in (one.text or "") for one in (answer, *answer.alternatives))
+
+
+@pytest.mark.parametrize(("name", "crowded_out"), [("CHANGELOG.md", False), ("notes.md", True)])
+def test_a_changelog_that_repeats_the_question_leaves_the_manual_to_be_read(name, crowded_out):
+    texts = {name: "- Mention the sharpening angle of the saw chain.", "guide.md": "File at an angle of 30 degrees."}
+    index = index_of([extract(text.encode(), source) for source, text in texts.items()], list(texts))
+    read = [one.source for one in index.query("sharpening angle of the saw chain").passages]
+    assert read == [name, "guide.md"][: 2 - crowded_out]

@@ -15,6 +15,7 @@ from demur.inference.reading import Reading, distinct_spans
 from demur.inference.runtime import Session
 from demur.inference.tokens import Tokenizer
 from demur.inference.windows import LONGEST_WINDOW, Tokens, Window, confined
+from demur.retrieval.history import is_history
 from demur.retrieval.query import Query
 from demur.values.widening import whole_value
 from demur.vectors.word_vectors import Floats
@@ -111,7 +112,7 @@ class Scanner:
 
 def _is_enough(span: Span, query: Query) -> bool:
     """However sure a changelog sounds, the manual may know better."""
-    return span.margin >= SURE and not query.passages[span.passage].is_history
+    return span.margin >= SURE and not is_history(query.passages[span.passage])
 
 
 def _whole(span: Span, query: Query, number: int, max_words: int) -> Span:

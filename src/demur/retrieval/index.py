@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from demur.documents.blocks import Document
 from demur.retrieval.cutting import passages_of
+from demur.retrieval.history import is_history
 from demur.retrieval.opening import openings_of
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
@@ -105,7 +106,8 @@ class Index:
                 coverage=float(ranking.coverage[row]),
                 off_topic=float(ranking.off_topic[row]),
             )
-            if not found.is_history:  # A changelog that repeats the question must not crowd the manual out.
+            # A changelog that repeats the question must not crowd the manual out.
+            if not is_history(found):
                 best = max(best, relevance[row])
             passages.setdefault(" ".join(found.text[found.body if most else 0 :].lower().split()), found)
             if len(passages) == most:

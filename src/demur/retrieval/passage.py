@@ -61,8 +61,6 @@ class Passage(Struct, frozen=True, kw_only=True):
     """The same share for those that its whole document lacks."""
     is_opening: bool = False
     """Whether it is read because the document begins with it."""
-    is_history: bool = False
-    """Whether it stands in a changelog."""
     vicinities: tuple[Vicinity, ...] = ()
     """Filled in once it is chosen for reading."""
 

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from demur.documents.blocks import Block, Document
 from demur.retrieval.form import section_of
-from demur.retrieval.history import is_history
 from demur.retrieval.passage import Excerpt, Passage, Vicinity
 
 REACH = 2000
@@ -24,8 +23,7 @@ def in_its_place(passage: Passage, document: Document) -> Passage:
         if not _block_at(document, page, start).names_columns:  # Each row repeats those, from wherever they stand.
             ranges.setdefault(page, []).extend((start, start + piece.end - piece.start))
     found = (one for page, edges in ranges.items() for one in vicinities(document, page, min(edges), max(edges)))
-    section = passage.locate(passage.body, passage.body + 1)[0].section
-    return replace(passage, vicinities=tuple(found), is_history=is_history(passage.source, section))
+    return replace(passage, vicinities=tuple(found))
 
 
 def vicinities(document: Document, page: int, low: int, high: int) -> Iterator[Vicinity]:

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from demur.answering.candidate import Candidate
 from demur.answering.wording import Wording, terms_in
 from demur.retrieval.form import SECTION_SEPARATOR
+from demur.retrieval.history import is_history
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
 from demur.retrieval.questions import names_in
@@ -31,7 +32,7 @@ def passage_features(query: Query, passage: Passage, wording: Wording) -> dict[s
         "off topic": 2 * passage.off_topic,
         "opening": float(passage.is_opening),
         "a name is missing": float(bool(query.strangers or (not query.retrieved and _lacks_a_name(query, passage)))),
-        "in a changelog": float(passage.is_history),
+        "in a changelog": float(is_history(passage)),
         "read whole": float(not query.retrieved),
         "bare lines": bare / max(1, sum(map(len, lines))),
     }
