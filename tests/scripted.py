@@ -41,7 +41,8 @@ def scripted(margins, belief=None, own_scorer=True, **manifest):
     scorer = Scorer(
         belief=FOLLOWING | (belief or {}), merit={"belief by overlap": 2}, confidence={"merit": 1}, floor=0.5
     )
-    written = Manifest(name="scripted", kind="words", scorer=scorer if own_scorer else None, **manifest)
+    own = {"scorer": scorer, "scores_short_texts": True} if own_scorer else {}
+    written = Manifest(name="scripted", kind="words", **own, **manifest)
     reader = object.__new__(Reader)
     reader.parts = Parts(name="scripted", folder=Path(), manifest=written, finder=Script(margins))
     return reader

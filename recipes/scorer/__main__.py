@@ -74,6 +74,7 @@ def main(
     name: Annotated[str | None, typer.Option(help="Which shipped reader it is to be.")] = None,
     floors: Annotated[tuple[float, float], typer.Option(help="On paragraphs, and on documents.")] = (0.4, 0.4),
     of_squad: Annotated[int, typer.Option(help="How many of SQuAD's dev questions to ask.")] = 3000,
+    short_texts: Annotated[bool, typer.Option(help="Else its network answers those, at the rates that it has.")] = True,
     left_out: Annotated[bool, typer.Option(help="Also fits without each set in turn, and reports that set.")] = True,
 ) -> None:
     """The network reads each window once. Its logits stay in runs/, so a second run takes only the fitting."""
@@ -122,7 +123,11 @@ def main(
         unseen = left_out_in_turn(cases, scorer, [[name] for name in fitted])
         show("left out of the fit", unseen, floors[1], calibrations["documents"])
     print(", ".join(f"the lowest rate on {regime} is {one.lowest_rate}" for regime, one in calibrations.items()))
-    changes = {"scorer": scorer, "calibration": calibrations, "floors": {"paragraphs": floors[0]}, "english_only": True}
+    changes = {"scorer": scorer, "scores_short_texts": short_texts, "english_only": True}
+    if short_texts:
+        changes |= {"calibration": calibrations, "floors": {"paragraphs": floors[0]}}
+    else:
+        changes |= {"calibration": parts.manifest.calibration | {"documents": calibrations["documents"]}}
     with staged(out) as folder:
         copy_reader(parts.folder, folder)
         write_manifest(folder, replace(parts.manifest, name=name or parts.manifest.name, **changes))

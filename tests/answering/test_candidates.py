@@ -11,6 +11,8 @@ from demur.answering.features.table import table_of
 from demur.answering.fields import Field
 from demur.answering.request import requests_on_document
 from demur.documents.extraction import extract
+from demur.retrieval.history import is_history
+from demur.retrieval.index import index_of
 
 STEPS = ["Lift the lid.", "Take the drum out.", "Soak it for a day.", "Dry it, and put it back."]
 NUMBERED = [f"{number}. {step}" for number, step in enumerate(STEPS, 1)]
@@ -108,7 +110,28 @@ def test_candidates_are_distinct_slices_of_bounded_length(blocks, max_words):
 
 @pytest.mark.parametrize(
     ("name", "heading", "flagged"),
-    [("CHANGELOG.md", "Drum", True), ("a.md", "Version 2.1 (2020-01-01)", True), ("a.md", "2.1 The drum", False)],
+    [
+        ("CHANGELOG.md", "Drum", True),
+        ("a.md", "Version 2.1 (2020-01-01)", True),
+        ("changes.md", "2.1", True),
+        ("a.md", "2.1 The drum", False),
+        ("a.md", "3.2 - Descaling", False),
+        ("a.md", "Version 2.0", False),
+        ("news/history.md", "History", False),
+        ("a.md", "Changes to this policy", False),
+    ],
 )
 def test_a_changelog_is_known_by_its_name_or_its_headings(name, heading, flagged):
-    assert ("in a changelog" in table(f"# {heading}\n\nThe drum is clean.", name).columns) == flagged
+    index = index_of([extract(f"# {heading}\n\nThe drum is clean.".encode(), name)], [name])
+    assert is_history(index.query("drum").passages[0]) == flagged
+
+
+def test_a_changelog_counts_against_an_answer_only_beside_something_else():
+    log = "# Release notes\n\nThe drum is clean."
+    assert "in a changelog" not in table(log).columns
+    assert "in a changelog" in table(f"{log}\n\n# Care\n\nClean the drum.\n\n" + "Go on. " * 700).columns
+
+
+def test_a_cell_of_over_200_words_is_no_candidate():
+    found = table(f"| part | care |\n|---|---|\n| drum | {'wipe ' * 201}|\n| lid | none |")
+    assert max(len(one.text.split()) for one in found.candidates) <= 200

@@ -59,6 +59,17 @@ def test_the_reader_s_own_limit_caps_only_phrases_and_the_user_s_caps_every_kind
     assert max(len((one.text or "").split()) for one in (capped, *capped.alternatives)) <= 5
 
 
+def test_a_reader_that_was_calibrated_with_a_cap_keeps_it_for_every_kind(manual):
+    found = scripted({ALL_STEPS: 5}, max_answer_words=5, caps_every_kind=True).ask("the drum", manual, top_k=9)
+    assert max(len((one.text or "").split()) for one in (found, *found.alternatives)) <= 5
+
+
+def test_a_hit_in_a_table_names_its_columns(tmp_path):
+    (tmp_path / "parts.csv").write_text("part,price\n" + "".join(f"M{number},{number}\n" for number in range(900)))
+    [hit] = scripted({}).search("price of M250", demur.Documents(tmp_path), top_k=1)
+    assert "part: M250; price: 250" in hit.context
+
+
 def test_the_scorer_decides_and_not_the_network_s_margin(manual):
     margins = {"Ines Okafor": -1}
     assert scripted(margins).ask("the drum", manual).text == "Ines Okafor"

@@ -78,3 +78,33 @@ def test_documents_that_have_moved_are_asked_for(cli, mills, tmp_path):
     assert "--documents" in cli.refusal("calibrate", path, "--out", tmp_path / "mine")
     cli("calibrate", path, "--documents", moved, "--out", tmp_path / "mine")
     assert Path(renewed(path)[0]["source"]).parent == moved
+
+
+@pytest.fixture
+def answered(cli, mills, tmp_path):
+    def predict(*options):
+        (data := tmp_path / "q.txt").write_text("Who built the mill on 13 May 1803?")
+        cli("predict", data, "--documents", mills, "--model", "tiny", "--out", tmp_path / "a.jsonl", *options)
+        return tmp_path / "a.jsonl"
+
+    return predict
+
+
+def test_other_judgements_give_another_file_and_a_correction_is_kept(cli, answered, tmp_path):
+    judged_earlier(path := answered(), [])
+    cli("calibrate", path, "--out", tmp_path / "first")
+    judged_earlier(path, [{"answer": "mill", "correct": False, "correction": "built by"}])
+    assert "no judged answer" not in cli("calibrate", path, "--out", tmp_path / "second").err
+    rows = [lines_of(one)[0] for one in tmp_path.glob("a-*.jsonl")]
+    assert {(row["correct"], *row.get("right_before", ())) for row in rows} == {(True,), (None, "built by")}
+
+
+def test_answers_with_a_cap_are_not_taken_for_an_earlier_version_s_and_the_reader_keeps_the_cap(
+    cli, answered, tmp_path
+):
+    [row] = lines_of(path := answered("--max-answer-words=3"))
+    path.write_text(json.dumps(row | {"correct": True}))
+    assert "--max-answer-words" in cli.refusal("calibrate", path, "--out", tmp_path / "mine")
+    cli("calibrate", path, "--max-answer-words=3", "--out", tmp_path / "mine")
+    parts = demur.load(tmp_path / "mine").parts
+    assert (parts.cap(None), list(parts.manifest.calibration)) == (3, ["documents"])

@@ -8,6 +8,7 @@ from demur.retrieval.passage import Excerpt, Passage
 from demur.values.found import Found
 
 Kind = Literal["phrase", "sentence", "list", "code", "section"]
+KINDS_WITH_LINES = ("list", "code", "section")
 Page = tuple[str | None, int | None]
 """A source, and a page of it."""
 

@@ -12,6 +12,7 @@ from demur.answering.proposers.structure import structural
 from demur.answering.proposers.typed import typed_values
 from demur.answering.wording import Wording
 from demur.documents.formats.plain import document_of
+from demur.inference.decoding import LONGEST_QUOTE
 from demur.inference.reading import Reading
 from demur.retrieval.passage import Passage
 from demur.retrieval.vicinity import vicinities
@@ -21,7 +22,7 @@ def candidates_of(reading: Reading, field: Field, wording: Wording, max_words: i
     """Each place once. What several propose keeps the traits that each knows of, and the larger kind."""
     by_place: dict[tuple[Page, int, int], Candidate] = {}
     for one in _proposed(reading, field, wording):
-        if one.start < one.end and not (max_words and len(one.text.split()) > max_words):
+        if one.start < one.end and len(one.text.split()) <= (max_words or LONGEST_QUOTE):
             known = by_place.setdefault((one.page, one.start, one.end), one)
             known.traits = {**one.traits, **known.traits}
             known.kind = one.kind if known.kind == "phrase" and "cell" not in known.traits else known.kind

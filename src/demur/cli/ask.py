@@ -71,14 +71,12 @@ def _show(answer: "Answer") -> None:
     from typer import echo, style
 
     from demur.answering.answer import place_in_context
+    from demur.answering.candidate import KINDS_WITH_LINES
 
     text, context, first = answer.text or "", answer.context or "", place_in_context(answer)
     before, quote, after = map(one_line, (context[:first], text, context[first + len(text) :]))
     place = [*place_of(answer), f"characters {answer.start}-{answer.end}"]
-    if answer.kind in ("phrase", "sentence"):
-        echo(style(quote, bold=True))
-    else:
-        echo(style(visible(text), bold=True))
+    echo(style(visible(text) if answer.kind in KINDS_WITH_LINES else quote, bold=True))
     if answer.kind == "phrase":
         echo(f"  {before}{style(quote, reverse=True)}{after}")
     echo(f"  {', '.join(place)}; confidence {answer.confidence:.2f}")

@@ -46,12 +46,12 @@ def calibrate(
         parts = reader_of(judgements_in(file), model, precision).parts
         data = with_todays_answers(parts, data, document_paths, fields, options, with_progress)
         results = by_subject = judged.from_judgements(parts, judgements_in(open_answers(data)), data, max_answer_words)
-        judged.write_judged(parts, by_subject, out)
+        judged.write_judged(parts, by_subject, out, max_answer_words)
     else:
         labelled, documents = read_questions(data, document_paths)
         reader = demur.load(model, precision=precision)
         results = by_regime = calibrating.calibrate(reader, labelled.examples, documents, options, with_progress)
-        calibrating.write_calibrated(reader, by_regime, out)
+        calibrating.write_calibrated(reader, by_regime, out, max_answer_words)
     for subject, result in results.items():
         _show(subject, result)
     certified = any(result.calibration.thresholds for result in results.values())

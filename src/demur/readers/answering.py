@@ -1,6 +1,7 @@
 """A request's way: through the network, past the scorer and the threshold, and back as an answer."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import tee
 
 from demur.answering.answer import Answer
@@ -33,6 +34,7 @@ def answers_to(parts: Parts, requests: Iterable[Request], options: Options) -> I
 
 def decisions(parts: Parts, requests: Iterable[Request], options: Options) -> Iterator[tuple[Request, Decision]]:
     """The one path, which `ask` and `extract` share."""
+    options = replace(options, max_answer_words=parts.cap(options.max_answer_words))
     words, (ahead, behind) = options.max_answer_words or parts.manifest.max_answer_words, tee(requests)
     asked = ((query, spans_needed(one.field, options)) for one in ahead for query in one.queries)
     readings = parts.finder.read(asked, words)

@@ -27,7 +27,7 @@ def stamp_of(parts: Parts, job: str, max_words: int | None = None) -> str:
     calibration, words = parts.calibration_for(regime), max_words or manifest.max_answer_words
     basis: tuple[object, ...] = manifest.files, calibration and calibration.weights, words, PASSAGE_FORM, RETRIEVER
     if not parts.gives_own_span(regime):
-        basis += PATH, manifest.scorer
+        basis += PATH, manifest.scorer, parts.cap(max_words)
     return f"{manifest.name} {digest(repr(basis)).hex()[:8]} {job}"
 
 

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from demur.answering.scorer import Scorer
 from demur.calibration.record import Calibration
@@ -29,6 +30,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     kind: Literal["words", "pieces", "ensemble"]
     window: WindowSettings = WindowSettings()
     max_answer_words: int = DEFAULT_ANSWER_WORDS
+    caps_every_kind: bool = False
+    """Whether `max_answer_words` caps more than phrases. It does if a user gave it when calibrating."""
     precision: Precision = "fp32"
     network: dict[str, Any] = {}
     declines: bool | None = None
@@ -37,6 +40,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     english_only: bool = False
     scorer: Scorer | None = None
     """None for the usual one."""
+    scores_short_texts: bool = False
+    """Whether the scorer also answers on a short text. Otherwise the network's own best phrase does."""
     floors: dict[Regime, float] = {}
     """The confidence that an answer needs when no error rate is asked for."""
     recipe: dict[str, Any] = {}
@@ -49,3 +54,9 @@ class Manifest(Struct, frozen=True, kw_only=True):
     members: list[Member] = []
     files: dict[str, str] = {}
     """Each file's SHA-256."""
+
+    def capped_at(self, words: int | None) -> "Manifest":
+        """With a user's cap as its own. Rates that were certified without that cap do not hold with it."""
+        if words is None or (self.caps_every_kind and words == self.max_answer_words):
+            return self
+        return replace(self, max_answer_words=words, caps_every_kind=True, calibration={}, fields={})

@@ -30,8 +30,11 @@ class Parts:
         warn_once(message, self.warned)
 
     def gives_own_span(self, regime: Regime) -> bool:
-        """Without a scorer of its own, a reader leaves a short text to its network."""
-        return regime == "paragraphs" and not self.manifest.scorer
+        return regime == "paragraphs" and not self.manifest.scores_short_texts
+
+    def cap(self, given: int | None) -> int | None:
+        """The most words of an answer of any kind."""
+        return given or (self.manifest.max_answer_words if self.manifest.caps_every_kind else None)
 
     def calibration_for(self, regime: Regime) -> Calibration | None:
         """None also for one that was made with another path. The network's own span depends on no path."""

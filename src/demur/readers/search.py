@@ -20,7 +20,7 @@ from demur.retrieval.query import Query
 @dataclass(frozen=True, kw_only=True)
 class Hit:
     context: str
-    """The passage, in the document's own words."""
+    """The passage, in the document's own words. A table's cells stand behind the names of their columns."""
     source: str | None
     page: int | None
     section: str | None
@@ -60,4 +60,12 @@ def own_words(passage: Passage) -> str:
 
 def _hit(passage: Passage, score: float) -> Hit:
     place = opening_of(passage)
-    return Hit(context=own_words(passage), source=place.source, page=place.page, section=place.section, score=score)
+    blocks = (
+        block
+        for one in passage.vicinities
+        for block in one.blocks.values()
+        if block.start < one.own[1] and block.end > one.own[0]
+    )
+    has_columns = any(cell.columns for block in blocks for cell in block.cells)
+    context = passage.text[passage.body :].strip() if has_columns else own_words(passage)
+    return Hit(context=context, source=place.source, page=place.page, section=place.section, score=score)

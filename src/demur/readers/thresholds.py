@@ -30,8 +30,10 @@ def for_regime(parts: Parts, regime: Regime, options: Options) -> float:
         )
     if not parts.calibration_for(regime):
         raise _outdated(parts, regime)
-    if options.max_answer_words not in (None, calibration.max_answer_words):
-        warn(f"{name}'s error rates were certified for phrases of up to {calibration.max_answer_words} words.")
+    certified_cap = calibration.max_answer_words if parts.gives_own_span(regime) else parts.cap(None)
+    if options.max_answer_words not in (None, certified_cap):
+        lengths = f"answers of up to {certified_cap} words" if certified_cap else "answers of any length"
+        warn(f"{name}'s error rates were certified for {lengths}.")
     return _certified(parts, calibration, options.max_error, regime)
 
 

@@ -42,8 +42,8 @@ def make_review_app(review: Review, hosts: Container[str]) -> FastAPI:
         one = review.answer(key)
         view = view_of(review.text_of(one), one.answer, one.start, review.file_of(one), one.page)
         shown = ("question", "field", "answer", "source", "page", "section")
-        value = one.entry.values.get("value")
-        return {"key": key, "view": view, "value": value} | {name: getattr(one, name) for name in shown}
+        written = {name: one.entry.values.get(name) for name in ("value", "kind")}
+        return {"key": key, "view": view} | written | {name: getattr(one, name) for name in shown}
 
     @app.post(f"{PAGE_ROUTES}next")
     def following() -> Response:

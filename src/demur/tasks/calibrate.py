@@ -101,13 +101,10 @@ def start_for(parts: Parts, regime: Regime) -> Features:
     return USUAL_FOR_A_SPAN if parts.gives_own_span(regime) else parts.weights_for(regime).scorer.confidence
 
 
-def write_calibrated(reader: Reader, results: dict[Regime, Calibrated], out: Path) -> None:
+def write_calibrated(reader: Reader, results: dict[Regime, Calibrated], out: Path, max_words: int | None) -> None:
     """Earlier calibrations are left behind: they were for other questions."""
     calibration = {regime: result.calibration for regime, result in results.items()}
-    words = next(iter(calibration.values())).max_answer_words
+    manifest = reader.parts.manifest.capped_at(max_words)
     with staged(out) as folder:
         copy_reader(reader.parts.folder, folder)
-        write_manifest(
-            folder,
-            msgspec.structs.replace(reader.parts.manifest, calibration=calibration, fields={}, max_answer_words=words),
-        )
+        write_manifest(folder, msgspec.structs.replace(manifest, calibration=calibration, fields={}))

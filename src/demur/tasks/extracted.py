@@ -8,6 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from demur.answering.candidate import KINDS_WITH_LINES
 from demur.answering.fields import Field
 from demur.errors import DemurError
 from demur.files import staged
@@ -70,7 +71,7 @@ def is_doubtful(row: Mapping[str, Any]) -> bool:
 def _cell(field: Field, rows: Rows) -> Cell:
     """The value, or the quote where there is none. Several are joined by semicolons."""
     own = [row for row in rows if row["field"] == field.name and row["answer"]]
-    text = "; ".join(row["value"] or " ".join(row["answer"].split()) for row in own)
+    text = "; ".join(map(_shown, own))
     shaded = any(map(is_doubtful, own))
     if len(own) == 1 and own[0]["value"] and field.type in ("number", "money"):
         currency = "".join(f"\\{letter}" for letter in f" {_currency(field, rows)}".rstrip())
@@ -78,6 +79,12 @@ def _cell(field: Field, rows: Rows) -> Cell:
     if len(own) == 1 and own[0]["value"] and field.type == "date" and len(text) == len("2000-01-01"):
         return Cell(date.fromisoformat(text), shaded)
     return Cell(text, shaded)
+
+
+def _shown(row: Mapping[str, Any]) -> str:
+    if row["kind"] in KINDS_WITH_LINES:
+        return str(row["answer"])
+    return row["value"] or " ".join(row["answer"].split())
 
 
 def _currency(field: Field, rows: Rows) -> str:

@@ -15,6 +15,7 @@ from demur.calibration.judging import USUAL_SIZE, file_names, picking, sample_of
 from demur.calibration.record import ALL_FIELDS, Calibration
 from demur.errors import DemurError, count_of, warn
 from demur.files import staged
+from demur.inference.decoding import LONGEST_QUOTE
 from demur.labels.judged.judgements import Judgement
 from demur.readers.folder import copy_reader, write_manifest
 from demur.readers.identity import parsed_stamp, stamp_of
@@ -40,10 +41,11 @@ def writer_of(rows: Sequence[Judgement]) -> str | None:
 
 
 def is_outdated(parts: Parts, rows: Sequence[Judgement], max_words: int | None = None) -> bool:
-    """Whether the answers are this reader's, from when it answered differently."""
+    """Whether the answers are this reader's, from when it answered differently. Another cap is no such change."""
     stamps = [(written, stamp) for written in {one.reader for one in rows} if (stamp := parsed_stamp(written))]
     is_own = all(stamp.name == parts.manifest.name for _, stamp in stamps)
-    return is_own and any(written != stamp_of(parts, stamp.job, max_words) for written, stamp in stamps)
+    caps = (max_words, None, *range(1, LONGEST_QUOTE + 1))
+    return is_own and any(all(written != stamp_of(parts, stamp.job, cap) for cap in caps) for written, stamp in stamps)
 
 
 def require_own_answers(parts: Parts, rows: Sequence[Judgement], path: Path, max_words: int | None = None) -> None:
@@ -118,13 +120,13 @@ def _subjects(one: Judgement) -> list[Subject]:
     return [Subject(stamp.job if stamp else "documents" if one.source else "paragraphs")]
 
 
-def write_judged(parts: Parts, results: dict[Subject, Calibrated], out: Path) -> None:
-    """The reader's other calibrations stay, as its confidences have not changed."""
-    manifest, made = parts.manifest, {subject: result.calibration for subject, result in results.items()}
+def write_judged(parts: Parts, results: dict[Subject, Calibrated], out: Path, max_words: int | None = None) -> None:
+    """The reader's other calibrations stay, as its confidences have not changed, unless its answers get a new cap."""
+    manifest = parts.manifest.capped_at(max_words)
+    made = {subject: result.calibration for subject, result in results.items()}
     regimes = {regime: made[Subject(regime)] for regime in get_args(Regime) if Subject(regime) in made}
     fields = {subject.field: calibration for subject, calibration in made.items() if subject.job == "fields"}
     changes = {"calibration": {**manifest.calibration, **regimes}, "fields": fields or manifest.fields}
     with staged(out) as folder:
         copy_reader(parts.folder, folder)
-        words = next(iter(made.values())).max_answer_words
-        write_manifest(folder, replace(manifest, max_answer_words=words, **changes))
+        write_manifest(folder, replace(manifest, **changes))

@@ -56,7 +56,10 @@ def with_todays_answers(
     rows = judgements_in(open_answers(path))
     if not is_outdated(parts, rows, options.max_answer_words):
         return path
-    mark = stamp_of(parts, "fields", options.max_answer_words).split()[-2]
+    # A file from other judgements, documents or fields would be stale, so those are in the name too.
+    judged = [(one.id, one.correct, one.correction) for one in rows]
+    inputs = judged, sorted(one.resolve() for one in documents or ()), fields and read_fields(fields)
+    mark = digest(stamp_of(parts, "fields", options.max_answer_words), repr(inputs)).hex()[:8]
     if not (out := path.with_name(f"{path.stem}-{mark}.jsonl")).exists():
         tell(f"{path} holds answers of an earlier version of this reader. Its questions are asked again.")
         write_predictions(out, _renewed(parts, rows, _Sources(path, rows, documents, fields), options, watch))
@@ -74,7 +77,8 @@ def _verdict(quote: str | None, earlier: Sequence[Judgement], share_judged: floa
             return {"correct": one.correction.lower() != NO_ANSWER, "correction": one.correction}
     is_drawn = int.from_bytes(digest(earlier[0].id)[:4]) / 2**32 < share_judged
     was_judged = any(one.correct is not None for one in earlier) if earlier[0].answer else is_drawn
-    return {"correct": None, "correction": None, "rejudge": bool(said) and was_judged}
+    right = [one.answer if one.correct else one.correction for one in earlier if one.correct or one.correction]
+    return {"correct": None, "correction": None, "rejudge": bool(said) and was_judged, "right_before": right}
 
 
 def _asked_again(parts: Parts, one: Judgement, sources: "_Sources", options: Options) -> Iterator[dict[str, Any]]:
@@ -85,7 +89,8 @@ def _asked_again(parts: Parts, one: Judgement, sources: "_Sources", options: Opt
     else:
         [answer] = answers_to(parts, [request], options)
         stamp = stamp_of(parts, request.regime, options.max_answer_words)
-        yield {"id": one.id, "question": one.question} | as_json(answer) | {"reader": stamp, "asked_in": one.asked_in}
+        asked = {"id": one.id, "question": one.question, "file": one.entry.values.get("file")}
+        yield asked | as_json(answer) | {"reader": stamp, "asked_in": one.asked_in}
 
 
 class _Sources:

@@ -32,7 +32,8 @@ def passage_features(query: Query, passage: Passage, wording: Wording) -> dict[s
         "off topic": 2 * passage.off_topic,
         "opening": float(passage.is_opening),
         "a name is missing": float(bool(query.strangers or (not query.retrieved and _lacks_a_name(query, passage)))),
-        "in a changelog": float(is_history(passage)),
+        # Where there is nothing else, the changelog is what was asked.
+        "in a changelog": float(is_history(passage) and not all(map(is_history, query.passages))),
         "read whole": float(not query.retrieved),
         "bare lines": bare / max(1, sum(map(len, lines))),
     }

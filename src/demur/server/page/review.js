@@ -21,6 +21,7 @@ function show(state) {
   $("written").textContent = "";
   $("question").textContent = item.field ? `${item.field}: ${item.question}` : item.question;
   $("verdict").textContent = item.answer;
+  $("verdict").dataset.kind = item.kind ?? "";
   const isQuote = !item.value || item.value === item.answer.split(/\s+/).join(" ");
   $("value").textContent = isQuote ? "" : `In the table: ${item.value}`;
   $("evidence-title").textContent = placeOf(item) || "In its text";
