@@ -21,7 +21,7 @@ __all__ = ["Answer", "DemurError", "DemurWarning", "Documents", "Reader", "load"
 
 # Imported on first use, so that `demur --help` loads no runtime.
 _HOMES = {
-    "Answer": "readers.answer",
+    "Answer": "answering.answer",
     "Documents": "retrieval.documents",
     "Reader": "readers.reader",
     "load": "loading",

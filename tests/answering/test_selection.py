@@ -66,7 +66,7 @@ def test_a_reader_that_was_calibrated_with_a_cap_keeps_it_for_every_kind(manual)
 
 def test_a_hit_in_a_table_names_its_columns(tmp_path):
     (tmp_path / "parts.csv").write_text("part,price\n" + "".join(f"M{number},{number}\n" for number in range(900)))
-    [hit] = scripted({}).search("price of M250", demur.Documents(tmp_path), top_k=1)
+    [hit] = scripted({"M250": 5}).search("price of M250", demur.Documents(tmp_path), top_k=1)
     assert "part: M250; price: 250" in hit.context
 
 

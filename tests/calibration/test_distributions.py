@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import optimize, special, stats
 
-from demur.calibration.confidence import _regression
+from demur.calibration.confidence import regression
 from demur.calibration.distributions import clopper_pearson, rank_sum_chance, student_limit
 
 RISKS = st.sampled_from([0.1, 0.05, 1e-3, 1e-7, 1e-12])
@@ -41,4 +41,4 @@ def test_the_regression_finds_the_lowest_loss(seed, size, share_right):
     def loss(weights):
         return pulls @ weights**2 / 2 - special.log_expit((2 * y - 1) * (offsets + x @ weights)).sum()
 
-    assert loss(_regression(x, y, offsets, pulls)) <= optimize.minimize(loss, np.zeros(3)).fun + 1e-6
+    assert loss(regression(x, y, offsets, pulls)) <= optimize.minimize(loss, np.zeros(3)).fun + 1e-6
