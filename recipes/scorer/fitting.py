@@ -25,14 +25,14 @@ _OTHERS = (
     *("asks how", "asks whether", "asks why", "asks a list", "asks keywords"),
     *("row and column named", "in a changelog", "stands for a name", "uncovered", f"many{TIMES}behind the likeliest"),
 )
-_CASES = ("asks more than a value", "read whole", "asks a value", "many", "value")
+_CASES = ("asks more than a value", "read whole", "asks a value", "asks an amount", "many", "value")
 MERIT = [
     *_BELIEFS,
     *_SIZES,
     *_OTHERS,
     *_CASES,
-    *(f"{case}{TIMES}{name}" for case in _CASES[:3] for name in (*_SIZES, *_BELIEFS)),
-    *(f"{case}{TIMES}{name}" for case in ("phrase", *_CASES[3:]) for name in _BELIEFS),
+    *(f"{case}{TIMES}{name}" for case in _CASES[:4] for name in (*_SIZES, *_BELIEFS)),
+    *(f"{case}{TIMES}{name}" for case in ("phrase", *_CASES[4:]) for name in _BELIEFS),
 ]
 _PULL, _PULL_ON_CONFIDENCE = 20.0, 2.0
 _MOST_OF_A_SET = 700

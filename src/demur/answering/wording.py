@@ -9,6 +9,7 @@ from demur.text.words import QUESTION_WORDS
 
 _OPENING = r"(?:^|[.?!,;:]\s*)"
 _AUXILIARIES = "can|could|may|must|should|will|would|do|does|did|is|are|am|was|were|has|have"
+_HOW_MUCH = r"\bhow (?:many|much|long|often|old|big|large|far|high|soon|fast)\b"
 _ASKS = {
     "how": r"\bhow (?:do|does|can|could|should|would|to|is|are|did)\b|\b(?:steps?|procedure|way to|ways to)\b"
     r"|\bwhat (?:do|should|can|must) (?:i|we) do\b|\bwhere (?:do|can) i\b|\b(?:want|need|like|trying) to\b",
@@ -17,7 +18,8 @@ _ASKS = {
     "why": r"\b(?:why|explain|describe|purpose|use of|uses of|function of|mean|means|meant|happens?|difference)\b"
     r"|\bwhat(?: is|'?s| does| are) .*\b(?:for|do)\W*$|\btell me about\b",
     "a remedy": r"\b(?:can'?t|cannot|won'?t|doesn'?t|isn'?t|not working|fails?|fix|problem|keeps|error)\b",
-    "a value": r"\bhow (?:many|much|long|often|old|big|large|far|high|soon|fast)\b|\b(?:who|whom|whose|when|which)\b"
+    "an amount": _HOW_MUCH,
+    "a value": rf"{_HOW_MUCH}|\b(?:who|whom|whose|when|which)\b"
     r"|\b(?:default|maximum|minimum|max|min|name|number|date|version|port|price|size|total|address|called|year)\b",
 }
 _PATTERNS = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in _ASKS.items()}
