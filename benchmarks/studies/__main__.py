@@ -16,8 +16,8 @@ from benchmarks.studies.runs import Bench
 from demur.cores import usable_cores
 from demur.downloads import squad_file
 from demur.errors import DemurError, unknown_name
-from demur.files import write_text
 from demur.report.plots import plot_style
+from demur.saving import write_text
 
 STUDIES = {
     "published": published.whole_table,

@@ -13,7 +13,7 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 
 from demur.errors import DemurError
-from demur.files import staged
+from demur.saving import staged
 from demur.training.checkpoint import State, read_parts, read_state, save_checkpoint
 from demur.training.job import Job
 from demur.training.loop import CHECKPOINT

@@ -15,13 +15,13 @@ from benchmarks.common import DEMUR, machine, run
 from benchmarks.studies import carrying
 from demur.digests import digest
 from demur.errors import DemurError
-from demur.files import write_text
 from demur.labels.example import Example
 from demur.labels.squad import write_squad
 from demur.migration import current_manifest
 from demur.readers.folder import MANIFEST, find_reader, read_manifest
 from demur.readers.manifest import Manifest
 from demur.retrieval.single import query_on_text
+from demur.saving import write_text
 from demur.training.job import Job, plan_job
 from demur.training.recipes import choose_recipe
 

@@ -18,9 +18,9 @@ from demur.answering.scorer import Scorer
 from demur.calibration.certification import threshold_for
 from demur.calibration.record import Calibration
 from demur.errors import DemurWarning
-from demur.files import staged
 from demur.readers.folder import copy_reader, write_manifest
 from demur.readers.parts import Parts
+from demur.saving import staged
 from recipes.scorer import folders, forms, held_out, traps
 from recipes.scorer.belief import Case, thinned
 from recipes.scorer.certifying import calibration_of

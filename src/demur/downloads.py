@@ -4,8 +4,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from demur.cache import cache_folder
 from demur.errors import DemurError, first_line, needs_extra
-from demur.files import cache_folder
 
 
 @dataclass(frozen=True)

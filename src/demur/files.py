@@ -1,26 +1,18 @@
-"""Reading files with clear errors, and writing them whole or not at all."""
+"""Reading files, with clear errors."""
 
 import gzip
 import io
 import os
-import secrets
-import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from demur.errors import DemurError, first_line, warn
 
 MEGABYTE = 1_000_000
-
-
-def cache_folder(*parts: str) -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("DEMUR_CACHE") or user_cache_path("demur"), *parts)
 
 
 def users_path(path: str | os.PathLike[str]) -> Path:
@@ -52,10 +44,18 @@ def read_bytes(path: Path, limit: int) -> bytes:
     with reading(path):
         if path.stat().st_size <= limit:
             with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-                content = file.read(limit + 1)
-            if len(content) <= limit:
-                return content
+                return read_stream(file, path, limit)
     raise too_large(path, limit)
+
+
+def read_stream(file: io.BufferedIOBase | BinaryIO, name: object, limit: int) -> bytes:
+    """In pieces, since one read of `limit` bytes would take that much memory for any file."""
+    content = io.BytesIO()
+    while piece := file.read(MEGABYTE):
+        content.write(piece)
+        if content.tell() > limit:
+            raise too_large(name, limit)
+    return content.getvalue()
 
 
 def too_large(name: object, limit: int) -> DemurError:
@@ -89,9 +89,7 @@ def decode(content: bytes, name: object, declared: bool = False) -> str:
 
     allowed = None if declared else _ENCODINGS
     sample = content.replace(b"\x1b[", b"[")  # A log with many colour codes would pass for binary.
-    encoding = detect(sample, max_bytes=len(content) or 1, include_encodings=allowed, prefer_superset=declared)[
-        "encoding"
-    ]
+    encoding = detect(sample, max_bytes=len(content) or 1, include_encodings=allowed, prefer_superset=True)["encoding"]
     if encoding is None:
         raise DemurError(f"{name} is a binary file, not text. Convert it to a format that demur reads.")
     try:
@@ -99,54 +97,15 @@ def decode(content: bytes, name: object, declared: bool = False) -> str:
     except UnicodeDecodeError as error:
         raise DemurError(f"{name} is not valid text, or mixes two encodings. Save it as UTF-8.") from error
     if not declared and not encoding.lower().startswith("utf") and not text.isascii():
-        warn(f"{name} is not UTF-8, and was read as Windows-1252. If that garbles it, save it as UTF-8.")
+        warn(f"{name} is not UTF-8, and was read as {encoding}. If that garbles it, save it as UTF-8.")
     return text
 
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-
-
-@contextmanager
-def staged(destination: Path) -> Iterator[Path]:
-    """Yields a free path beside `destination`; the file or folder made there is then moved into place."""
-    place = destination.resolve()
-    stage = place.with_name(f".{place.name}.{secrets.token_hex(4)}.tmp")
-    try:
-        place.parent.mkdir(parents=True, exist_ok=True)
-        yield stage
-        if stage.is_dir() and place.is_dir() and not any(place.iterdir()):
-            place.rmdir()
-        stage.replace(place)
-    except OSError as error:
-        raise DemurError(f"{destination} cannot be written: {error.strerror}. Choose another place.") from error
-    finally:
-        if stage.is_dir():
-            shutil.rmtree(stage)
-        elif stage.exists():
-            stage.unlink()
+_ENCODINGS += ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5hkscs"]
+"""One for each script. Several for one script cannot be told apart in a short text."""
 
 
 def encoded(text: str) -> bytes:
     """UTF-8, in which a lone surrogate becomes its JSON escape."""
     return text.encode(errors="backslashreplace")
-
-
-def write_text(path: Path, text: str) -> None:
-    """Packed, if its name ends in `.gz`."""
-    with staged(path) as stage:
-        stage.write_bytes(gzip.compress(encoded(text), 6, mtime=0) if path.suffix.lower() == ".gz" else encoded(text))
-
-
-def require_writable(path: Path) -> None:
-    """Tries it out, so that a long job does not learn at its end that it has nowhere to go."""
-    folder = next(parent for parent in path.resolve().parents if parent.exists())
-    try:
-        with tempfile.TemporaryFile(dir=folder):
-            pass
-    except OSError as error:
-        raise DemurError(f"{path} cannot be written: {error.strerror}. Choose another place.") from error
-
-
-def require_free_folder(path: Path) -> None:
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise DemurError(f"{path} already holds other work. Choose another --out, or remove it first.")

@@ -7,13 +7,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal
 
+from demur.cache import cache_folder
 from demur.digests import checksum, digest
 from demur.errors import DemurError, needs_extra, tell, warn
-from demur.files import cache_folder, users_path, write_text
+from demur.files import users_path
 from demur.hub import fetch_checkpoint
 from demur.readers.folder import DEFAULT, SHIPPED, find_reader
 from demur.readers.manifest import FORMAT, Precision
 from demur.readers.reader import Reader
+from demur.saving import write_text
 
 if TYPE_CHECKING:
     from demur.export.conversion import Exported

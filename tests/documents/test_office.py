@@ -55,7 +55,7 @@ def test_a_slide_is_a_page_under_its_title():
     deck.slides[1].element.set("show", "0")
     deck.slides[2].notes_slide.notes_text_frame.text = "Opens in May."
     document = extract(saved(deck), "a.pptx")
-    assert document.pages == ["Costs\n\nFuel\nWages", "", "Plans\n\nA second pier\n\nOpens in May."]
+    assert document.pages == ["Costs\n\nFuel\nWages", "", "Plans\n\nA second pier\n\nSpeaker notes\n\nOpens in May."]
     assert "hidden slides, which are not read: 2" in document.notices[0]
 
 

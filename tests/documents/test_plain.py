@@ -62,6 +62,14 @@ def test_a_form_with_two_fields_to_a_line_has_no_header():
     ]
 
 
-def test_another_code_page_gets_a_warning():
-    with pytest.warns(demur.DemurWarning, match="read as Windows-1252"):
-        texts_of("Маяк построил Роберт Стивенсон.".encode("cp1251"), "a.txt")
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Маяк построил Роберт Стивенсон.", "cp1251"),
+        ("The keeper is 田中太郎.", "cp932"),
+        ("It’s 5 °C in Århus.", "cp1252"),
+    ],
+)
+def test_a_code_page_is_told_by_its_script(text, encoding):
+    with pytest.warns(demur.DemurWarning, match="is not UTF-8, and was read as"):
+        assert texts_of(text.encode(encoding), "a.txt") == [text]

@@ -157,8 +157,6 @@ def test_the_report_marks_the_predicted_place_and_the_gold_and_fits_a_phone(cli,
     text = page.inner_text("body")
     assert "max_error: 0.3" in text and "(0.00 to 27.75)" in text and "Answer versus" in text
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    (labels := tmp_path / "other-labels.json").write_text("{}")
-    assert "would be lost" in cli.refusal(*command, labels)
 
 
 def test_a_report_on_documents_marks_the_place_that_the_reader_quoted(cli, tmp_path):

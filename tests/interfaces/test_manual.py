@@ -34,7 +34,7 @@ def test_python_examples_give_the_answers_that_they_state(example, in_a_clone):
 def test_commands_print_what_the_manual_shows(session, cli, in_a_clone):
     def steady(text):
         """int8 rounds a little differently on each kind of processor."""
-        return re.sub(r"confidence \d\.\d+|(?<= in )\d\b", "", text).strip()
+        return re.sub(r"(?:confidence|score) \d\.\d+|(?<= in )\d\b", "", text).strip()
 
     for command, _, shown in (part.partition("\n") for part in re.split(r"(?m)^\$ demur ", session)[1:]):
         run = cli(*shlex.split(command))

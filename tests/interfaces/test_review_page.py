@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import httpx2 as httpx
 import pytest
@@ -25,6 +26,7 @@ def judged(path):
 
 
 def press(page, key, count):
+    expect(page.locator("#right")).to_be_enabled()
     page.keyboard.press(key)
     expect(page.locator("#count")).to_have_text(count)
     expect(page.locator("#notice")).to_be_empty()
@@ -47,9 +49,9 @@ def test_keys_judge_a_kill_loses_nothing_and_the_end_is_a_reader(page, running, 
     assert judged(answers) == [(False, "mill"), (True, "")]
     with running("review", answers) as (address, _):
         page.goto(address)
-        expect(page.locator("#count")).to_have_text("2 of 14 judged")
+        expect(page.locator("#count")).to_have_text("2 of 14 judged, 1 skipped")
         for count in range(3, 15):
-            press(page, "y", f"{count} of 14 judged")
+            press(page, "y", f"{count} of 14 judged" + ", 1 skipped" * (count < 14))
         expect(page.locator("#written")).to_contain_text("a-reader")
         expect(page.locator("#rates")).to_contain_text("On the field who: 1 wrong of 14")
     assert demur.load(answers.with_name("a-reader")).parts.manifest.fields["who"].questions == 14
@@ -66,3 +68,35 @@ def test_neither_a_second_tab_nor_another_site_overwrites_a_judgement(page, runn
         page.keyboard.press("n")
         expect(page.locator("#notice")).to_contain_text("judged elsewhere")
     assert judged(answers) == [(True, "")]
+
+
+def test_a_slip_of_the_hand_judges_nothing(page, running, answers):
+    with running("review", answers) as (address, _):
+        page.goto(address)
+        page.dblclick("#right", delay=60)
+        press(page, "n", "2 of 14 judged")
+        page.clock.install()
+        page.clock.pause_at(10**10)
+        press(page, "y", "3 of 14 judged")
+        page.keyboard.press("y")
+        page.clock.resume()
+        for key, count, deselect in (("n", 4, True), ("y", 5, False)):
+            page.locator("#source .text").dblclick(position={"x": 60, "y": 18})
+            expect(page.locator("#correction")).to_have_value("mill")
+            if deselect:
+                page.click("#question")
+                expect(page.locator("#correction")).to_have_value("")
+            press(page, key, f"{count} of 14 judged")
+    assert judged(answers) == [(False, "")] * 2 + [(True, "")] * 3
+
+
+def test_the_page_says_that_a_document_is_missing_and_why_nothing_is_certified(page, running, answers):
+    shutil.rmtree(answers.with_name("in"))
+    with running("review", answers, "--size", "2") as (address, _):
+        page.goto(address)
+        expect(page.locator("#missing")).to_contain_text("is missing or has changed")
+        press(page, "y", "1 of 2 judged")
+        press(page, "n", "2 of 2 judged")
+        expect(page.locator("#written")).to_contain_text("certifies no useful rate")
+        expect(page.locator("#written")).not_to_contain_text("--max-error")
+        expect(page.locator("#rates")).to_contain_text("At most 20% wrong: not certified; too few judgements")

@@ -201,9 +201,9 @@ def test_questions_as_people_type_them(tmp_path, name, content, question):
     assert [one.question for one in found] == [question, "Why?"]
 
 
-def test_a_stray_quote_that_joins_rows_gets_a_warning(tmp_path):
+def test_a_stray_quote_that_joins_rows_is_refused(tmp_path):
     (path := tmp_path / "a.tsv").write_text(
         'question\tcontext\tanswer\nWhat?\t"It began\tbegan\nWho?\tBob, 6 ft 2"\tBob'
     )
-    with pytest.warns(match="stray quote"):
+    with pytest.raises(DemurError, match="stray quote"):
         inspect_labelled(path)

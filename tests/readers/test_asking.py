@@ -7,6 +7,7 @@ import pytest
 from corpus import BUILDER, LIGHTHOUSE, UNANSWERED, filler
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scripted import scripted
 
 import demur
 
@@ -74,6 +75,14 @@ def test_memory_does_not_grow_faster_than_a_text_without_sentences(tiny, piece):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 6 * peaks[1]
+
+
+def test_a_question_after_a_long_story_is_still_asked():
+    reader = scripted({"Robert Stevenson": 9})
+    with pytest.warns(demur.DemurWarning, match="was cut"):
+        reader.ask(f"{'We went for a long walk last week, and it rained. ' * 9}{BUILDER}", LIGHTHOUSE)
+    [window], own = reader.parts.finder.windows, list(reader.parts.finder.tokenizer.units(BUILDER))
+    assert list(window.question[-len(own) :]) == own
 
 
 def test_a_long_question_is_cut_with_a_warning(shipped):

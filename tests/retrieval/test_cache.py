@@ -1,4 +1,8 @@
 import os
+import re
+import shutil
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -71,3 +75,67 @@ def test_a_warning_about_a_file_is_given_from_the_cache_too(folder):
     for _ in range(2):
         with pytest.warns(demur.DemurWarning, match="old.txt is not UTF-8"):
             demur.Documents(folder)
+
+
+def stored_text():
+    """All that the cache's files hold, with everything in them unpacked that can be."""
+    content, texts = b"".join(path.read_bytes() for path in cache_file().parent.iterdir()), []
+    for packed in re.finditer(b"\x78\x01", content):
+        with suppress(zlib.error):
+            texts.append(zlib.decompressobj().decompress(content[packed.start() : packed.start() + 3000], 3000))
+    return b"".join([content, *texts])
+
+
+def test_the_cache_is_private_and_loses_the_open_stores_of_an_earlier_version(folder):
+    (old := Path(os.environ["DEMUR_CACHE"], "documents")).mkdir(0o755, parents=True)
+    (old / f"{'a' * 24}.sqlite").write_text("Private words")
+    demur.Documents(folder)
+    assert not old.exists() and [path.stat().st_mode & 0o777 for path in (old.parent, cache_file())] == [0o700, 0o600]
+
+
+def test_every_spelling_of_a_path_shares_one_copy(folder, extracted, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    Path("link").symlink_to(folder)
+    (folder / "old.txt").write_bytes("Le café est fermé.".encode("cp1252"))
+    for path in (folder, "files", "files/../files", "link", "link/old.txt"):
+        with pytest.warns(demur.DemurWarning, match=f"^{path}".removesuffix("/old.txt") + "/old.txt is not UTF-8"):
+            demur.Documents(path)
+    assert len(extracted) == 7
+
+
+@pytest.mark.parametrize("removed", ["file", "folder", "words"])
+def test_deleted_text_is_gone_from_the_cache(cli, folder, tmp_path, removed):
+    (secret := folder / "secret.txt").write_text("The vault was built by Quillon Zaxby.")
+    (questions := tmp_path / "q.txt").write_text("Who built the vault?")
+    cli("predict", questions, "--documents", folder, "--model=tiny", "--out", tmp_path / "a.csv")
+    cli("extract", "--field=who=Who built the vault?", secret, "--model=tiny", "--out", tmp_path / "b.csv")
+    assert stored_text().count(b"Quillon") >= 3
+    {"file": secret.unlink, "folder": lambda: shutil.rmtree(folder), "words": lambda: secret.write_text("No.")}[
+        removed
+    ]()
+    demur.Documents(questions)
+    assert b"uillon" not in stored_text() and (removed == "words" or b"secret.txt" not in stored_text())
+
+
+def test_the_cache_keeps_to_its_limit_by_losing_what_was_used_longest_ago(folder, extracted, monkeypatch):
+    demur.Documents(folder)
+    monkeypatch.setattr("demur.cache.SIZE_LIMIT", limit := 2 * cache_file().stat().st_size)
+    for copy in "abcdef":
+        demur.Documents(shutil.copytree(folder, folder.with_name(copy)))
+        assert cache_file().stat().st_size <= limit
+    before = len(extracted)
+    demur.Documents(folder.with_name("f"))
+    assert len(extracted) == before
+    demur.Documents(folder)
+    assert len(extracted) == before + 6
+
+
+def test_a_link_to_a_file_outside_is_read_only_if_it_is_named(folder, tmp_path):
+    (tmp_path / "private.txt").write_text("The code is 4471.")
+    (link := folder / "out.txt").symlink_to("../private.txt")
+    (folder / "again.txt").symlink_to("light.txt")
+    with pytest.warns(demur.DemurWarning, match="out.txt is a link to a file outside"):
+        documents = demur.Documents(folder)
+    assert list(documents.skipped) == [str(link)] and demur.Documents(link).text(link) == "The code is 4471."
+    with pytest.raises(demur.DemurError, match="not among"):
+        documents.text(link)

@@ -1,3 +1,4 @@
+import shutil
 import zipfile
 
 import docx
@@ -6,7 +7,7 @@ from corpus import BUILDER, LIGHTHOUSE, filler, write_pdf
 
 import demur
 from demur.documents.extraction import extract
-from demur.documents.limits import FILE_LIMIT
+from demur.documents.limits import FILE_LIMIT, UNPACKED_LIMIT
 from demur.retrieval.index import PASSAGES_READ, index_of
 
 TEXT = f"{LIGHTHOUSE} A café opened there “much” later."
@@ -99,14 +100,14 @@ def test_an_empty_folder_and_a_missing_path_are_refused(tmp_path):
         demur.Documents(tmp_path / "gone.txt")
 
 
-def test_files_past_the_limits_are_refused(tmp_path, monkeypatch):
+def test_files_past_the_limits_are_refused(tmp_path):
     with (tmp_path / "huge.txt").open("wb") as file:
         file.truncate(FILE_LIMIT + 1)
-    packed = {"packed.docx": "word", "packed.pptx": "slides", "packed.xlsx": "sheets"}
-    for name, module in packed.items():
-        monkeypatch.setattr(f"demur.documents.formats.{module}.UNPACKED_LIMIT", 1000)
-        with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr("content.xml", " " * 2000)
+    with zipfile.ZipFile(tmp_path / "packed.docx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("content.xml", bytes(UNPACKED_LIMIT + 1))
+    packed = [
+        shutil.copy(tmp_path / "packed.docx", tmp_path / f"a.{suffix}").name for suffix in ("docx", "pptx", "xlsx")
+    ]
     for name in ("huge.txt", *packed):
         with pytest.raises(demur.DemurError, match=f"{name}.*over the limit"):
             demur.Documents(tmp_path / name)

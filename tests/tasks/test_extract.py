@@ -14,6 +14,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 from corpus import BUILDER, LIGHTHOUSE, facts, filler, write_pdf
+from scripted import scripted
 
 import demur
 from demur.documents import guarded
@@ -48,9 +49,9 @@ def test_the_example_contracts_give_their_fields_as_quotes_with_values(default):
         assert documents.text(row["source"], row["page"])[row["start"] : row["end"]] == row["answer"]
 
 
-def test_the_opening_of_a_long_document_is_read_though_it_shares_no_word(default):
+def test_the_opening_of_a_long_document_is_read_though_it_shares_no_word():
     text = f"This deed is made on 4 March 2031 by Tern Ltd and Skua Ltd.\n\n{filler(200)}"
-    [row] = default.extract({"day": {"question": "When was it signed?", "type": "date"}}, text)
+    [row] = scripted({"4 March 2031": 9}).extract({"day": {"question": "When was it signed?", "type": "date"}}, text)
     assert (row["answer"], row["value"], row["source"]) == ("4 March 2031", "2031-03-04", None)
 
 
@@ -149,12 +150,11 @@ def test_a_pipe_and_a_file_that_never_finishes_keep_their_rows(cli, bridges, tmp
     with monkeypatch.context() as impatient:
         impatient.setattr(guarded, "SECONDS_FOR_A_FILE", 0)
         impatient.setattr(guarded, "SECONDS_FOR_A_MEGABYTE", 0)
-        extracting._extractor.cache_clear()  # noqa: SLF001
         cli("extract", *QUICK, bridges, pipe, "--out", tmp_path / "a.jsonl")
     notes = [row["note"] for row in lines_of(tmp_path / "a.jsonl")]
     assert notes[:4] == [None] * 4 and "took over" in notes[4] and "pipe" in notes[5]
-    cli("extract", *QUICK, bridges, "--out", tmp_path / "b.jsonl")
-    assert lines_of(tmp_path / "b.jsonl")[-1]["answer"] == "Kira Lund"
+    assert "1 of them new" in cli("extract", *QUICK, bridges, "--out", tmp_path / "a.jsonl").err
+    assert lines_of(tmp_path / "a.jsonl")[-1]["answer"] == "Kira Lund"
 
 
 def test_a_rate_that_was_not_calibrated_on_the_fields_is_not_promised(cli, bridges, tmp_path):
@@ -185,6 +185,11 @@ def test_readers_documents_and_pipelines_work_in_another_process(tiny, bridges):
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.apply(tiny.ask, ("Who built it?", documents)) == tiny.ask("Who built it?", documents)
         assert pool.apply(pipeline, (BUILDER, LIGHTHOUSE))["answer"] == "Robert Stevenson"
+
+
+def test_ray_that_does_not_start_gives_one_line(cli, bridges, tmp_path, monkeypatch):
+    monkeypatch.setattr("ray.init", lambda *_, **__: (_ for _ in ()).throw(OSError("The path is too long\nMore")))
+    assert cli.refusal("extract", *QUICK, bridges, "--out", tmp_path / "a.csv", "--ray", "local").count("\n") == 1
 
 
 def busy_workers(parent):

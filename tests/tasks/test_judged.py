@@ -78,9 +78,10 @@ def test_what_cannot_be_calibrated_on_is_named(cli, rows, tmp_path):
     assert "no judged answer" in refusal([row | {"correct": ""} for row in rows])
 
 
-def test_ticks_beside_the_right_answers_alone_get_a_warning(cli, rows, tmp_path):
+def test_ticks_beside_the_right_answers_alone_leave_the_others_wrong(cli, rows, tmp_path):
     ticked = [row | {"correct": "x" * (row["correct"] == "yes" and number % 5 > 0)} for number, row in enumerate(rows)]
-    assert "An x means right" in cli("calibrate", written(tmp_path / "a.csv", ticked), "--out", tmp_path / "out").err
+    said = [row | {"correct": "yes" if row["correct"] else "no" * bool(row["answer"])} for row in ticked]
+    assert thresholds(cli, written(tmp_path / "a.csv", ticked)) == thresholds(cli, written(tmp_path / "b.csv", said))
 
 
 def test_a_judged_file_is_a_labelled_set_and_is_never_overwritten(cli, rows, predicted, tmp_path):
@@ -111,8 +112,8 @@ def test_each_judgement_is_in_the_file_at_once_and_a_second_tab_cannot_replace_i
     file, found = answers_in(path)
     file.save(next(row.entry for row in found if row.correction), {"correction": "=Ada"})
     assert [row.correction for row in answers_in(path)[1] if row.correction] == ["=Ada"]
-    one.judge(key, "undo")
-    bare = [[replace(row, entry=None) for row in found] for found in (before, answers_in(path)[1])]
+    one.undo(key, "wrong")
+    bare = [[replace(row, entry=None, skipped=False) for row in found] for found in (before, answers_in(path)[1])]
     assert bare[0] == bare[1] and other.progress()[0] == key
 
 

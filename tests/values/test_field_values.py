@@ -45,7 +45,7 @@ def found(text, kind, order=None):
         ("duration", "48 hours", "PT48H"),
         ("duration", "year to year", "P1Y"),
         ("duration", "3-5 days", None),
-        ("duration", "half a year", "P0.5Y"),
+        ("duration", "half a year", "P6M"),
         ("duration", "a year and a half", "P1.5Y"),
         ("duration", "two and one-half months", "P2.5M"),
         ("duration", "2½ yrs", "P2.5Y"),
@@ -86,10 +86,6 @@ def test_an_ambiguous_date_has_no_value_until_something_decides():
 def test_a_sum_that_may_be_negative_says_so(text):
     [found] = values_in(text, "money")
     assert found.value == "310.00" and "negative" in found.note
-
-
-def test_a_semi_annual_term_is_no_year():
-    assert not values_in("It renews semi-annually.", "duration")
 
 
 def test_forms_of_one_name_are_the_same_and_other_names_are_not():

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from demur.errors import DemurError, first_line, unknown_name
 from demur.files import MEGABYTE, decode, read_bytes, users_path
-from demur.values.found import DateOrder, Type
+from demur.values.found import DateOrder, DecimalMark, Type
 
 Fields = Mapping[str, object] | str | os.PathLike[str]
 
@@ -30,15 +30,17 @@ class Field(Struct, frozen=True, kw_only=True):
     many: bool = False
     date_order: DateOrder | None = None
     """How to read 3/4/2024 where the document does not show it."""
+    decimal_mark: DecimalMark | None = None
+    """How to read 1.125. Only a document's other numbers set it."""
 
     @property
     def is_plain(self) -> bool:
         """Whether it asks just what a question does: for one quote, of any type."""
         return self.type == "text" and not self.many
 
-    def with_date_order(self, shown: DateOrder | None) -> "Field":
-        """`shown`: the order that a document shows, which counts unless the field has its own."""
-        return msgspec.structs.replace(self, date_order=self.date_order or shown)
+    def in_document(self, order: DateOrder | None, mark: DecimalMark | None) -> "Field":
+        """With the ways of writing that a document shows. The field's own date order comes first."""
+        return msgspec.structs.replace(self, date_order=self.date_order or order, decimal_mark=mark)
 
 
 def fields_from(given: Fields) -> list[Field]:

@@ -13,6 +13,7 @@ from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query, Regime
 from demur.retrieval.single import query_on_document, query_on_text
 from demur.values.dates import order_shown_by
+from demur.values.figures import mark_shown_by
 from demur.values.finding import values_in
 
 _FEWEST_PASSAGES_FOR_A_WORDING = 2
@@ -54,14 +55,16 @@ def requests_on_document(fields: Sequence[Field], document: Document, source: st
 
 
 def _requests(fields: Sequence[Field], pages: Sequence[str], ask: Callable[[str, Wanted], Query]) -> list[Request]:
-    shown = order_shown_by(pages) if any(field.type == "date" for field in fields) else None
+    types = {field.type for field in fields}
+    order = order_shown_by(pages) if "date" in types else None
+    mark = mark_shown_by(pages) if types - {"text", "date"} else None
     requests = []
     for field in fields:
         wordings = list(dict.fromkeys(field.wordings))
         wanted = everything if field.type == "text" else partial(_holds_a_value, field)
         share = max(_FEWEST_PASSAGES_FOR_A_WORDING, PASSAGES_READ // len(wordings))
         queries = [replace(query := ask(one, wanted), passages=query.passages[:share]) for one in wordings]
-        requests.append(Request(field.with_date_order(shown), queries))
+        requests.append(Request(field.in_document(order, mark), queries))
     return requests
 
 

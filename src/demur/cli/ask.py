@@ -46,14 +46,12 @@ def ask(
 
 def _standard_input() -> str:
     from demur.documents.limits import FILE_LIMIT
-    from demur.files import decode, too_large
+    from demur.files import decode, read_stream
 
     if sys.stdin.isatty():
         keys = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         say(f"No path was given. Paste the text, then press {keys} on a new line.")
-    content = sys.stdin.buffer.read(FILE_LIMIT + 1)
-    if len(content) > FILE_LIMIT:
-        raise too_large("Standard input", FILE_LIMIT)
+    content = read_stream(sys.stdin.buffer, "Standard input", FILE_LIMIT)
     return decode(content, "Standard input") if content else ""
 
 

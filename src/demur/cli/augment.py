@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from demur.cli.options import Data, require_squad_file
+from demur.cli.options import Data
 from demur.cli.terminal import show_table, with_progress
 
 
@@ -30,10 +30,11 @@ def augment(
     from demur.labels.labelled.loading import read_labelled
     from demur.labels.squad import write_squad
     from demur.readers.folder import SHIPPED
+    from demur.tasks.outputs import require_squad_file
     from demur.vectors.sources import open_vectors
     from demur.vectors.word_vectors import WordVectors
 
-    require_squad_file(out, data)
+    require_squad_file(out, data, [Path(vectors)] if vectors else None)
     examples = read_labelled(data).examples
     table = open_vectors(vectors, lambda: vocabulary(examples)) if vectors else WordVectors.load(SHIPPED["tiny"])
     editor = EverydayEditor(examples) if edit in EVERYDAY_EDITS else Editor(examples, Neighbours(table))

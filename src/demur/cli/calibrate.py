@@ -30,9 +30,9 @@ def calibrate(
 ) -> None:
     """Certify error rates for a reader on your own labelled questions or judged answers."""
     from demur.answering.options import Options
-    from demur.files import require_free_folder, require_writable
     from demur.labels.judged.answer_files import open_answers
     from demur.labels.judged.judgements import judged_file, judgements_in
+    from demur.saving import require_free_folder, require_writable
     from demur.tasks import calibrate as calibrating
     from demur.tasks import judged
     from demur.tasks.files_named import read_questions
@@ -46,7 +46,7 @@ def calibrate(
         parts = reader_of(judgements_in(file), model, precision).parts
         data = with_todays_answers(parts, data, document_paths, fields, options, with_progress)
         results = by_subject = judged.from_judgements(parts, judgements_in(open_answers(data)), data, max_answer_words)
-        judged.write_judged(parts, by_subject, out, max_answer_words)
+        judged.write_copy(parts, judged.judged_manifest(parts, by_subject, max_answer_words), out)
     else:
         labelled, documents = read_questions(data, document_paths)
         reader = demur.load(model, precision=precision)

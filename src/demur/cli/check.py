@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from demur.cli.options import Data, DocumentPaths, Json, require_squad_file
+from demur.cli.options import Data, DocumentPaths, Json
 from demur.cli.terminal import say, show, show_json
 from demur.errors import count_of
 
@@ -21,10 +21,12 @@ def check(
     """Find and repair faults in a labelled file."""
     from demur.labels.squad import write_squad
     from demur.tasks.files_named import inspect_questions
+    from demur.tasks.outputs import require_no_named_document, require_squad_file
 
     if out:
-        require_squad_file(out, data)
-    labelled, _ = inspect_questions(data, document_paths, located=True)
+        require_squad_file(out, data, document_paths)
+    labelled, documents = inspect_questions(data, document_paths, located=True, outputs=[out] if out else [])
+    require_no_named_document(out, documents)
     usable, total = labelled.usable(), len(labelled.examples)
     repaired = Counter(finding.kind for finding in labelled.findings if finding.repaired)
     problems = [finding for finding in labelled.findings if not finding.repaired]

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import demur
-from demur.cli.options import Data, MaxAnswerWords, require_output_file
+from demur.cli.options import Data, MaxAnswerWords
 from demur.cli.terminal import show_table, with_progress
 from demur.errors import DemurError, some_of
 
@@ -21,19 +21,20 @@ def ensemble(
 ) -> None:
     """Combine readers, or prediction files, by majority vote."""
     from demur.answering.options import Options
-    from demur.files import require_free_folder
     from demur.labels import predictions
     from demur.labels.labelled.loading import read_labelled
     from demur.metrics import shown
     from demur.readers import answering
     from demur.readers.overlap import warn_of_overlap
+    from demur.saving import require_free_folder
     from demur.tasks import combine
+    from demur.tasks.outputs import require_output_file
 
     if len(names) < 2:
         raise DemurError(f"An ensemble needs at least two members, and {names[0]} is the only one. Name more.")
     files = {name: Path(name) for name in names if Path(name).is_file() or predictions.is_predictions_path(Path(name))}
     if as_file := predictions.is_predictions_path(out):
-        require_output_file(out, data, *files.values())
+        require_output_file(out, data, *files.values(), models=names)
     elif files:
         raise DemurError(f"{next(iter(files))} is a prediction file, so the ensemble is one too. End --out in .json.")
     else:

@@ -29,14 +29,15 @@ def evaluate(
     """Score readers or prediction files against labelled questions."""
     from demur.answering.answer import place_in_context
     from demur.answering.options import Options
-    from demur.files import write_text
     from demur.labels.predictions import Prediction, predictions_for
     from demur.metrics import LABELS, shown
     from demur.readers.answering import answers_to
     from demur.readers.folder import DEFAULT
     from demur.readers.overlap import warn_of_overlap
     from demur.report.systems import System
+    from demur.saving import write_text
     from demur.tasks.files_named import read_questions
+    from demur.tasks.outputs import require_no_named_document, require_output_file
     from demur.tasks.predict import request_of
 
     files, options = files or [], Options(max_error=max_error, max_answer_words=max_answer_words)
@@ -44,11 +45,9 @@ def evaluate(
     if not models and options != Options():
         raise DemurError("--max-error and --max-answer-words need a --model. For a file, give them to demur predict.")
     if report:
-        from demur.report.page import report_html, require_report_path
-
-        shared.require_output_file(report, data, *files, *document_paths or ())
-        require_report_path(report)
-    labelled, documents = read_questions(data, document_paths, outputs=files)
+        require_output_file(report, data, *files, documents=document_paths, models=models)
+    labelled, documents = read_questions(data, document_paths, outputs=[*files, *filter(None, [report])])
+    require_no_named_document(report, documents)
     examples = labelled.examples
     from_files = [System(str(path), examples, predictions_for(examples, path)) for path in files]
     systems = []
@@ -71,9 +70,11 @@ def evaluate(
     systems += from_files
 
     if report:
+        from demur.report.page import report_html
+
         settings = {"max_error": max_error, "max_answer_words": max_answer_words, "precision": precision}
         documents_named = ", ".join(map(str, document_paths or ())) or None
-        write_text(report, report_html(data.name, systems, settings | {"documents": documents_named}))
+        write_text(report, report_html(data.name, systems, settings | {"documents": documents_named}), is_output=True)
         say(f"Wrote {report}.")
     if json:
         results = [system.metrics | system.best_scores | {"system": system.name} for system in systems]

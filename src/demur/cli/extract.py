@@ -31,6 +31,7 @@ def extract(
     from demur.answering.options import Options
     from demur.tasks.extract import extract_into
     from demur.tasks.extracted import require_table_path
+    from demur.tasks.outputs import require_output_file
     from demur.tasks.workers import workers_at
 
     Options(max_error=max_error)
@@ -41,7 +42,7 @@ def extract(
         raise DemurError(f"--field stands in for {paths[0]}. Give one or the other.")
     fields = fields_from(_quick_fields(quick)) if quick else read_fields(paths[0])
     require_table_path(out)
-    shared.require_answers_file(out, *paths)
+    require_output_file(out, *field_files, documents=documents, models=[model])
     workers, reader = workers_at(ray), demur.load(model, precision=precision)
     tally = extract_into(
         out, reader, fields, documents, max_error, watch=with_progress, workers=workers, not_documents=field_files

@@ -1,7 +1,9 @@
 """The `demur` command. Each subcommand imports what it needs when it runs, so that starting is quick."""
 
 import io
+import signal
 import sys
+import threading
 import warnings
 from typing import Annotated
 
@@ -58,9 +60,17 @@ def _options(
     pass
 
 
+def _leave_in_order_when_told_to_end() -> None:
+    """As after Ctrl-C, so that no half-written folder stays behind. A signal that nohup ignores stays ignored."""
+    for name in ("SIGHUP", "SIGTERM") if threading.current_thread() is threading.main_thread() else ():
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+
+
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    _leave_in_order_when_told_to_end()
     with warnings.catch_warnings():
         route_messages()
         try:

@@ -6,9 +6,6 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from demur.errors import DemurError
-from demur.files import require_writable
-
 MODEL_HELP = "base (the default), small, tiny, a reader's folder, or a QA checkpoint's Hub name or folder."
 
 Data = Annotated[
@@ -36,30 +33,3 @@ def as_model(folder: Path) -> str:
     from demur.readers.folder import SHIPPED
 
     return shlex.quote(f"./{folder}" if str(folder) in SHIPPED else str(folder))
-
-
-def require_squad_file(out: Path, data: Path) -> None:
-    from demur.files import content_suffix
-    from demur.spreadsheets.tables import DELIMITED, WORKBOOKS
-
-    require_output_file(out, data)
-    if content_suffix(out) in (*DELIMITED, *WORKBOOKS, ".parquet"):
-        raise DemurError(f"{out} would hold SQuAD 2.0 JSON, which its name denies. Name a file that ends in .json.")
-
-
-def require_output_file(out: Path, *inputs: Path) -> None:
-    if out.is_dir():
-        raise DemurError(f"{out} is a folder. Name a file to write.")
-    if any(
-        out.resolve() == path.resolve() or (out.exists() and path.exists() and out.samefile(path)) for path in inputs
-    ):
-        raise DemurError(f"{out} is one of this command's inputs, and would be lost. Name another file.")
-    require_writable(out)
-
-
-def require_answers_file(out: Path, *inputs: Path) -> None:
-    from demur.labels.judged.judgements import has_judgements
-
-    require_output_file(out, *inputs)
-    if has_judgements(out):
-        raise DemurError(f"{out} holds judgements, which would be lost. Name another file.")

@@ -29,17 +29,19 @@ def predict(
     from demur.answering.options import Options
     from demur.labels.predictions import require_predictions_path, write_no_answer_chances
     from demur.tasks.files_named import read_questions
+    from demur.tasks.outputs import require_no_named_document, require_output_file
     from demur.tasks.predict import predict_into
     from demur.tasks.workers import workers_at
 
     options = Options(max_error=max_error, top_k=top_k, max_answer_words=max_answer_words)
-    shared.require_output_file(out, data, *document_paths or ())
+    outputs = [out, *filter(None, [na_prob_file])]
+    for number, path in enumerate(outputs):
+        require_output_file(path, data, *outputs[:number], documents=document_paths, models=[model])
     require_predictions_path(out)
-    shared.require_answers_file(out)
-    if na_prob_file:
-        shared.require_output_file(na_prob_file, data, out, *document_paths or ())
     workers = workers_at(ray)
-    labelled, documents = read_questions(data, document_paths, answers=False, outputs=[out])
+    labelled, documents = read_questions(data, document_paths, answers=False, outputs=outputs)
+    for path in outputs:
+        require_no_named_document(path, documents)
     reader = demur.load(model, precision=precision)
     rows = predict_into(
         out, reader, labelled.examples, documents, options, data=data, watch=with_progress, workers=workers

@@ -25,11 +25,10 @@ def review(
     with needs_extra("serve", "Reviewing"):
         from demur.server.running import run_review
     from demur.answering.options import Options
-    from demur.files import require_writable
     from demur.tasks.renewal import with_todays_answers
     from demur.tasks.review import Review, answers_in
 
     reader = reader_of(answers_in(file)[1], model, precision)
-    require_writable(out := out or file.with_name(f"{file.stem}-reader"))
+    out = out or file.with_name(f"{file.stem}-reader")
     file = with_todays_answers(reader.parts, file, document_paths, fields, Options(), with_progress)
-    run_review(Review(file, reader.parts, size, out), port)
+    run_review(Review(file, reader.parts, size, out, document_paths), port)

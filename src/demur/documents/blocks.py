@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 Kind = Literal["heading", "paragraph", "item", "row", "code", "term", "note"]
 """A `term` is what a definition list defines. A `note` stands outside the flow, as a footnote does."""
@@ -22,6 +22,9 @@ class Cell(Struct, frozen=True, array_like=True, gc=False):
     """The cells that name its column, from the top down: each one's block, start and end."""
 
 
+_CELLS = msgpack.Decoder(tuple[Cell, ...])
+
+
 class Block(Struct, frozen=True, kw_only=True, gc=False):
     kind: Kind
     page: int
@@ -32,10 +35,19 @@ class Block(Struct, frozen=True, kw_only=True, gc=False):
     """The headings above it, outermost first, as indices into `Document.blocks`."""
     leads: tuple[int, ...] = ()
     """The blocks that introduce it: a list's lead-in, a parent item, a term, a caption."""
-    cells: tuple[Cell, ...] = ()
+    packed_cells: bytes = b""
+    """As objects, the cells of a long table would take fifty times the memory of its text."""
     names_columns: bool = False
     continues: bool = False
     """Whether it carries on the sentence of the block before it, from another page or column."""
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        return _CELLS.decode(self.packed_cells) if self.packed_cells else ()
+
+
+def packed(cells: Sequence[Cell]) -> bytes:
+    return msgpack.encode(cells) if cells else b""
 
 
 class Document(Struct, frozen=True, kw_only=True):
@@ -101,7 +113,7 @@ class Outline:
                 end=place[1],
                 headings=self._above,
                 leads=tuple(index for _, index in leads),
-                cells=tuple(cells),
+                packed_cells=packed(cells),
                 names_columns=names_columns,
                 continues=continues,
             )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from demur.documents.blocks import Cell, Document, Kind, Outline, Range
+from demur.documents.blocks import Cell, Document, Kind, Outline, Range, packed
 from demur.documents.headers import Table, is_banner, shaped
 from demur.documents.wording import breaks_off, without_terminal_codes
 from demur.text.sentences import encodable
@@ -56,7 +56,7 @@ class Builder:
             )
             headings, leads = (tuple(first + index for index in found) for found in (block.headings, block.leads))
             moved = replace(block, start=block.start + shift, end=block.end + shift, page=self._page)
-            self.outline.blocks.append(replace(moved, cells=cells, headings=headings, leads=leads))
+            self.outline.blocks.append(replace(moved, packed_cells=packed(cells), headings=headings, leads=leads))
 
     def unread(self, text: str) -> None:
         """For running headers and the like, which are on the page and say nothing about it."""
@@ -64,7 +64,7 @@ class Builder:
 
     def table(self, table: Table, depth: int = 0, columns: Columns | None = None) -> Columns:
         """Returns the names of its columns. Pass them with the rest of the table, if that is on another page."""
-        rows = [[folded(cell) for cell in row] for row in table.rows]
+        rows = [row if (own := list(map(folded, row))) == row else own for row in table.rows]
         header_rows = table.header_rows and sum(map(any, rows[: table.header_rows]))
         rows = [row for row in rows if any(row)]
         columns = list(columns or ())

@@ -1,9 +1,11 @@
 """From a file's bytes to a document. A new format is a file in `formats/`, and a line in `FORMATS`."""
 
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 
+from demur import __version__
 from demur.documents.blocks import Document
 from demur.errors import DemurError, first_line
 from demur.files import content_suffix
@@ -23,8 +25,14 @@ FORMATS = {
 
 KINDS = "text, Markdown, HTML, PDF, Word, PowerPoint, Excel, CSV or e-mail"
 
+_REVISION = 7
 _BY_SUFFIX = {suffix: module for module, suffixes in FORMATS.items() for suffix in suffixes}
 _SAVE_AS = {".doc": ".docx", ".odt": ".docx", ".rtf": ".docx", ".ppt": ".pptx", ".odp": ".pptx", ".msg": ".eml"}
+
+
+def extraction_version() -> str:
+    """It changes whenever a file may give other text than before, as when OCR is installed."""
+    return f"{__version__} {_REVISION} {bool(find_spec('rapidocr'))}"
 
 
 def is_document(name: str) -> bool:

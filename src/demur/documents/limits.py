@@ -1,5 +1,8 @@
 """How large a document may be. Past a limit, it is refused before the work is done."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
+
 from demur.errors import DemurError
 from demur.files import MEGABYTE
 
@@ -8,6 +11,9 @@ UNPACKED_LIMIT = 200 * MEGABYTE
 NESTING_LIMIT = 1000
 """Levels of tags, one inside the other."""
 PIXEL_LIMIT = 100_000_000
+
+AFTER_EACH_PAGE: ContextVar[Callable[[], None]] = ContextVar("after_each_page", default=lambda: None)
+"""A format with pages calls it, so that a long file is not taken for one that hangs."""
 
 
 def too_deep(name: str) -> DemurError:

@@ -12,7 +12,6 @@ from demur.export.checkpoints import LARGEST_NETWORK, read_bert, scripts_of, squ
 from demur.export.fused import fused_graph
 from demur.export.probes import probe_windows
 from demur.export.weights import in_int8, serialised
-from demur.files import staged
 from demur.inference.decoding import log_softmax
 from demur.inference.runtime import open_session
 from demur.inference.scanner import Scanner
@@ -20,6 +19,7 @@ from demur.inference.tokens import SubwordTokenizer
 from demur.networks.settings import NetworkSettings
 from demur.readers.folder import SHIPPED, trained_questions, write_manifest, write_network, write_trained_questions
 from demur.readers.manifest import Manifest, Precision
+from demur.saving import staged
 
 _MOST_PROBABILITY_MOVED = 0.15
 """By int8, on average over the built-in questions. Rounding moves a few hundredths; saturation, far more."""

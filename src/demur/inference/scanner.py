@@ -17,6 +17,7 @@ from demur.inference.tokens import Tokenizer
 from demur.inference.windows import LONGEST_WINDOW, Tokens, Window, confined
 from demur.retrieval.history import is_history
 from demur.retrieval.query import Query
+from demur.text.sentences import sentence_spans
 from demur.values.widening import whole_value
 from demur.vectors.word_vectors import Floats
 
@@ -74,11 +75,19 @@ class Scanner:
 
     def _checked(self, asked: tuple[Query, int]) -> tuple[Query, int]:
         if len(self.tokenizer.units(asked[0].question)) > (limit := self.tokenizer.settings.question):
-            warn(f"A question is longer than {limit} tokens, so it was cut to its first {limit}.")
+            warn(f"A question is longer than {limit} tokens, so it was cut to fit.")
         return asked
 
+    def _without_preamble(self, question: str) -> str:
+        """People tell their story first. Of a question that is too long, the sentences before the last "?" go first."""
+        limit, end = self.tokenizer.settings.question, question.rfind("?") + 1
+        if not end or len(question) <= limit or len(self.tokenizer.units(question)) <= limit:
+            return question
+        *earlier, kept = (question[start:end] for start, _ in sentence_spans(question[:end])[-limit:])
+        return next((text for text in earlier if len(self.tokenizer.units(text)) <= limit), kept)
+
     def _windows(self, query: Query, numbers: range, tokenize: Tokenize) -> Iterator[tuple[int, Window]]:
-        question = self.tokenizer.units(query.question)
+        question = self.tokenizer.units(self._without_preamble(query.question))
         for number in numbers:
             tokens = confined(tokenize(query.passages[number].text), query.passages[number].pieces)
             yield from ((number, window) for window in self.tokenizer.windows(question, tokens))

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from demur.errors import DemurError, count_of, some_of, warn
-from demur.files import content_suffix, decode, read_bytes, write_text
+from demur.files import content_suffix, decode, read_bytes
 from demur.labels.example import Example
+from demur.saving import write_text, written
 from demur.spreadsheets import tables
 from demur.spreadsheets.sheets import cell_text
 from demur.spreadsheets.workbooks import Cell, written_workbook
@@ -49,11 +50,11 @@ def require_predictions_path(path: Path) -> None:
 def write_predictions(path: Path, rows: Sequence[dict[str, Any]]) -> None:
     """Each row has an `id` and an `answer`, which is None where the reader declined."""
     if content_suffix(path) == ".json":
-        write_text(path, json.dumps({row["id"]: row["answer"] or "" for row in rows}, indent=0) + "\n")
+        write_text(path, json.dumps({row["id"]: row["answer"] or "" for row in rows}, indent=0) + "\n", is_output=True)
     elif content_suffix(path) == ".jsonl":
-        write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
+        write_text(path, "".join(json.dumps(row) + "\n" for row in rows), is_output=True)
     elif content_suffix(path) == ".xlsx":
-        with written_workbook(path, {"Answers": list(rows[0])}) as (add,):
+        with written(path, is_output=True) as file, written_workbook(file, {"Answers": list(rows[0])}) as (add,):
             for row in rows:
                 add([Cell(_flat(row.get(name))) for name in rows[0]])
     else:
@@ -61,12 +62,13 @@ def write_predictions(path: Path, rows: Sequence[dict[str, Any]]) -> None:
         writer = csv.DictWriter(table, list(rows[0]))
         writer.writeheader()
         writer.writerows({name: _cell(value) for name, value in row.items()} for row in rows)
-        write_text(path, "\ufeff" + table.getvalue())  # Without the mark, Excel takes UTF-8 for a local code page.
+        # Without the mark, Excel takes UTF-8 for a local code page.
+        write_text(path, "\ufeff" + table.getvalue(), is_output=True)
 
 
 def write_no_answer_chances(path: Path, rows: Sequence[dict[str, Any]]) -> None:
     chances = {row["id"]: Prediction(row["answer"], row["confidence"]).no_answer_chance for row in rows}
-    write_text(path, json.dumps(chances, indent=0) + "\n")
+    write_text(path, json.dumps(chances, indent=0) + "\n", is_output=True)
 
 
 def _flat(value: object) -> object:

@@ -6,8 +6,9 @@ from itertools import groupby
 from pathlib import Path
 
 from demur.errors import DemurError
-from demur.files import encoded, reading, write_text
+from demur.files import encoded, reading
 from demur.labels.example import Example
+from demur.saving import write_text
 
 
 def write_squad(path: Path, examples: Sequence[Example], overwrite: bool = True) -> None:
@@ -26,7 +27,7 @@ def write_squad(path: Path, examples: Sequence[Example], overwrite: bool = True)
     with reading(path):
         if not overwrite and path.exists() and path.read_bytes() != encoded(text):
             raise DemurError(f"{path} already holds other work. Choose another --out, or remove it first.")
-    write_text(path, text)
+    write_text(path, text, is_output=True)
 
 
 def _question(example: Example) -> dict[str, object]:

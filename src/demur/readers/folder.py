@@ -16,6 +16,7 @@ from demur.inference.tokens import SubwordTokenizer, Tokenizer, WordTokenizer
 from demur.labels.example import Example
 from demur.migration import current_manifest
 from demur.readers.manifest import FORMAT, Manifest
+from demur.saving import written
 from demur.vectors.word_vectors import WordVectors
 
 MANIFEST = "manifest.json"
@@ -56,11 +57,12 @@ def read_manifest(folder: Path) -> Manifest:
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Comes last, since it lists the other files."""
-    own = [path for path in folder.iterdir() if path.is_file() and path.name not in (MANIFEST, "README.md")]
+    own = [path for path in folder.glob("[!.]*") if path.is_file() and path.name not in (MANIFEST, "README.md")]
     listed = sorted([*own, *(folder / member.folder / MANIFEST for member in manifest.members)])
     files = {path.relative_to(folder).as_posix(): checksum(path) for path in listed}
     content = msgspec.json.encode(msgspec.structs.replace(manifest, files=files))
-    (folder / MANIFEST).write_bytes(msgspec.json.format(content, indent=1) + b"\n")
+    with written(folder / MANIFEST) as file:
+        file.write(msgspec.json.format(content, indent=1) + b"\n")
 
 
 def write_network(folder: Path, network: bytes, tokenizer: Tokenizer) -> None:

@@ -1,15 +1,12 @@
 """The HTML report: one file that needs no network. Every text from the data is escaped here."""
 
-import gzip
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from html import escape
 from itertools import islice
-from pathlib import Path
 
-from demur.errors import DemurError, count_of
-from demur.files import reading
+from demur.errors import count_of
 from demur.metrics import LABELS, shown, summarise
 from demur.report import plots
 from demur.report.attention import attention_maps, example_for_maps
@@ -36,7 +33,6 @@ mark { background: #ffc9c2; } .gold { text-decoration: underline .2em #1a7f37; }
 .map { display: inline-block; max-width: 100%; overflow-x: auto; vertical-align: top; } .map img { max-width: none; }
 article { margin: 1rem 0; padding-left: .9rem; border-left: 3px solid #dde; } article p { margin: .15rem 0; }
 </style>"""
-_MARK = _HEAD.encode().partition(b"<style>")[0]
 _GLOSSARY = """<dl>
 <dt>EM, F1<dd>Whether an answer equals a gold one, and how many of their words agree. Rightly declining scores 100.
 <dt>AvNA<dd>Answer versus no answer: how often the choice to answer or to decline was right, whatever was said.
@@ -145,14 +141,6 @@ def _setting(systems: Sequence[System], shown_as: Sequence[System], settings: Ma
     if not all(system.reader for system in systems):
         note += " A predictions file is scored as it is, whatever settings it was made with."
     return _section("Systems and settings", note, f"<ul>{''.join(names)}</ul>" if names else "")
-
-
-def require_report_path(path: Path) -> None:
-    """An earlier report may be replaced, and no other file."""
-    if path.is_file() and path.stat().st_size:
-        with reading(path), (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-            if file.read(len(_MARK)) != _MARK:
-                raise DemurError(f"{path} is no report of demur's, and would be lost. Name another file.")
 
 
 def report_html(data_name: str, named: Sequence[System], settings: Mapping[str, object]) -> str:

@@ -1,7 +1,7 @@
 """BM25 over two fields (Robertson et al. 2004): a passage's own text, and its place."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +34,7 @@ class Bm25:
         self._postings, self._passages = postings, passages
 
     @staticmethod
-    def entry(passages: Sequence[Passage], names: str) -> bytes:
+    def entry(passages: Iterable[Passage], names: str) -> bytes:
         of_document, rows = {0, *terms_of(names)}, []  # The term 0 gives a passage without words a row too.
         for number, passage in enumerate(passages):
             place = of_document.union(terms_of(passage.text[: passage.body]))

@@ -1,5 +1,6 @@
 """One version of a collection of files: each extracted, stored and indexed."""
 
+import os
 from bisect import bisect_right
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
@@ -7,19 +8,19 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
+from demur.cache import Cache
 from demur.digests import digest
-from demur.documents.extraction import extract
-from demur.documents.limits import FILE_LIMIT
+from demur.documents.extraction import extraction_version
+from demur.documents.guarded import extract
 from demur.errors import DemurError, collecting_warnings
-from demur.files import read_bytes
-from demur.retrieval.cutting import passages_of
-from demur.retrieval.index import Index, names_of, vocabulary_of
-from demur.retrieval.listing import Listing, Stamp
+from demur.retrieval.form import PASSAGE_FORM
+from demur.retrieval.index import Index
+from demur.retrieval.listing import Listing, Version
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
-from demur.retrieval.retrievers import retriever_class
+from demur.retrieval.retrievers import RETRIEVER, retriever_class
 from demur.retrieval.single import query_on_document
-from demur.retrieval.store import Store, Summary
+from demur.retrieval.store import Indexed, InMemory, found_in
 from demur.text.sentences import encodable
 
 _MOST_SEARCHED = 200
@@ -29,23 +30,32 @@ class Catalogue:
     failures: dict[str, str]
     notices: list[str]
 
-    def __init__(self, listing: Listing, stamps: Mapping[str, Stamp], store: Store) -> None:
-        """Extracts the files that `store` lacks."""
-        self._listing, self._store = listing, store
-        keys = {name: digest(name, str(stamp))[:16] for name, stamp in stamps.items()}
-        stored = store.summaries()
-        summaries = {name: stored.get(key) or self._added(name, key) for name, key in keys.items()}
-        store.commit()
-        self._old = stored.keys() - keys.values()
-        self.failures = {name: summary.failure for name, summary in summaries.items() if summary.failure}
-        self.notices = [notice for summary in summaries.values() for notice in summary.notices]
-        self._summaries = {name: summary for name, summary in summaries.items() if not summary.failure}
-        self.keys = {name: keys[name] for name in self._summaries}
-        self.document = lru_cache(maxsize=8)(lambda name: store.document(self.keys[name]))
-        self._index_of_file = lru_cache(maxsize=4)(lambda name: self._indexed([name]))
+    def __init__(
+        self, listing: Listing, versions: Mapping[str, Version], cache: Cache | None, earlier: "Catalogue | None"
+    ) -> None:
+        """Extracts the files that neither the `cache` nor an `earlier` version has.
 
-    def drop_old_versions(self) -> None:
-        self._store.remove(self._old)
+        No failure is cached, since its cause may pass.
+        """
+        self.versions, made_by = versions, f"{extraction_version()} {PASSAGE_FORM} {RETRIEVER}"
+        keys = {name: digest(made_by, _own_name(name), str(version))[:16] for name, version in versions.items()}
+        keys |= {name: digest(name)[:16] for name, version in versions.items() if not version.real_path}
+        known = dict(earlier.known) if earlier else {}
+        on_disk = [keys[name] for name, version in versions.items() if version.real_path and keys[name] not in known]
+        known |= found_in(cache, on_disk) if cache else {}
+        self.known: dict[bytes, Indexed | str] = {
+            key: known.get(key) or _indexed(listing, name, versions[name], key, cache) for name, key in keys.items()
+        }
+        if cache:
+            cache.commit()
+        self._files = {name: one for name, key in keys.items() if not isinstance(one := self.known[key], str)}
+        self.keys = {name: keys[name] for name in self._files}
+        self.failures = {
+            name: _about(name, str(self.known[key])) for name, key in keys.items() if name not in self.keys
+        }
+        self.notices = [_about(name, notice) for name, one in self._files.items() for notice in one.summary.notices]
+        self.document = lru_cache(maxsize=8)(lambda name: self._files[name].document())
+        self._index_of_file = lru_cache(maxsize=4)(lambda name: self._index_of([name]))
 
     def query(self, question: str, name: str | None = None) -> Query:
         """Of all the files, or of one."""
@@ -65,36 +75,38 @@ class Catalogue:
 
     @cached_property
     def _index(self) -> Index:
-        return self._indexed(list(self.keys))
+        return self._index_of(list(self.keys))
 
-    def _indexed(self, names: list[str]) -> Index:
-        store, keys, summaries = self._store, self.keys, [self._summaries[name] for name in names]
-        firsts = [0, *accumulate(summary.passages for summary in summaries)]
+    def _index_of(self, names: list[str]) -> Index:
+        files = [self._files[name] for name in names]
+        firsts = [0, *accumulate(one.summary.passages for one in files)]
 
         def passage(number: int) -> Passage:
             file = bisect_right(firsts, number) - 1
-            return replace(store.passage(keys[names[file]], number - firsts[file]), source=names[file])
+            return replace(files[file].passage(number - firsts[file]), source=names[file])
 
         def vocabulary() -> set[str]:
-            return store.vocabulary() if len(names) > 1 else vocabulary_of(store.document(keys[names[0]]).pages)
+            return {word for one in files for word in one.words()}
 
-        return Index(retriever_class()([summary.entry for summary in summaries]), passage, self.document, vocabulary)
+        return Index(retriever_class()([one.summary.entry for one in files]), passage, self.document, vocabulary)
 
-    def _added(self, name: str, key: bytes) -> Summary:
-        try:
-            content = read_bytes(self._listing.place(name), FILE_LIMIT)
-        except DemurError as error:
-            return Summary(failure=str(error))  # Not stored: a file's permissions and drive may come back.
-        shown = encodable(name)
-        try:
-            with collecting_warnings() as notices:
-                document = extract(content, shown)
-        except DemurError as error:
-            self._store.add(key, summary := Summary(failure=encodable(str(error))))
-            return summary
-        passages = passages_of(document, shown)
-        entry = retriever_class().entry(passages, names_of(document, shown))
-        summary = Summary(len(passages), entry, [*notices, *document.notices])
-        words = " ".join(vocabulary_of(document.pages))
-        self._store.add(key, summary, document=[document], passages=passages, words=[words])
-        return summary
+
+def _own_name(name: str) -> str:
+    """What is kept of a file names no folder, so it serves every spelling of its path."""
+    return encodable(os.path.basename(name))  # noqa: PTH119
+
+
+def _about(name: str, message: str) -> str:
+    own = _own_name(name)
+    return encodable(name) + message.removeprefix(own) if message.startswith(own) and name not in message else message
+
+
+def _indexed(listing: Listing, name: str, version: Version, key: bytes, cache: Cache | None) -> Indexed | str:
+    """Or why it cannot be."""
+    try:
+        with collecting_warnings() as notices:
+            document = extract(listing.content(name), _own_name(name))
+    except DemurError as error:
+        return encodable(str(error))
+    file = InMemory(document, _own_name(name), notices)
+    return file.moved_to(cache, key, version.real_path, version.stamp) if cache and version.real_path else file

@@ -5,26 +5,18 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
 
-from demur import __version__
-from demur.digests import digest
+from demur.cache import Cache, CacheError
 from demur.documents.blocks import Document
 from demur.documents.extraction import KINDS
 from demur.errors import DemurError, count_of, warn
-from demur.files import cache_folder
 from demur.retrieval.catalogue import Catalogue
-from demur.retrieval.form import PASSAGE_FORM
-from demur.retrieval.listing import Listing, Stamp
+from demur.retrieval.listing import Listing, Version
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
-from demur.retrieval.retrievers import RETRIEVER
-from demur.retrieval.single import LONGEST_PARAGRAPH
-from demur.retrieval.store import Store, StoreError
 
-_CACHE_VERSION = 6
 _PAUSE_PER_SECOND_OF_LOOKING = 20
 """Looking for changes in a large folder takes at most a twentieth of the time."""
 _LONGEST_LOOK = 0.5
@@ -44,8 +36,9 @@ class Collection:
         """`wait`: the files are looked at only when they are first asked."""
         self.listing, self.skipped = listing, {}
         self._lock, self._next_look = threading.Lock(), 0.0
-        self._store: Store | None = None
-        self._seen: tuple[dict[str, Stamp], dict[str, str]] | None = None
+        self._cache: Cache | None = None
+        self._uses_the_cache = bool(listing.paths)
+        self._seen: tuple[dict[str, Version], dict[str, str]] | None = None
         self._told: set[str] = set()
         self._catalogue: Catalogue
         if not wait:
@@ -89,26 +82,20 @@ class Collection:
         """What is amiss with files that were read."""
         return self._use(lambda catalogue: catalogue.notices)
 
-    def path(self, source: str) -> Path:
-        return self._use(lambda catalogue: self.listing.place(_name_in(catalogue, source)))
+    def content(self, source: str) -> bytes:
+        return self._use(lambda catalogue: self.listing.content(_name_in(catalogue, source)))
+
+    def origin(self, source: str) -> Version:
+        return self._use(lambda catalogue: catalogue.versions.get(source) or Version(source, (0, 0, 0)))
 
     def _use(self, work: Callable[[Catalogue], Result]) -> Result:
-        """A cache that fails is opened again, then made anew, and at last done without."""
-        for attempt in ("as it is", "again", "anew", "in memory"):
-            if attempt != "as it is":
-                self._forget(remove=attempt == "anew", in_memory=attempt == "in memory")
-            with suppress(StoreError):
+        """A cache that fails is opened again, which makes a damaged one anew. At last it is done without."""
+        for tries_left in (2, 1, 0):
+            with suppress(CacheError):
                 return work(self._current())
-        raise DemurError(
-            f"{', '.join(map(str, self.listing.paths))} cannot be indexed. Check that there is memory enough."
-        )
-
-    def _forget(self, remove: bool, in_memory: bool) -> None:
-        with self._lock:
-            self._store, self._seen, self._next_look = Store(None) if in_memory else None, None, 0.0
-            if remove:
-                with suppress(OSError):
-                    self._cache_file().unlink()
+            with self._lock:
+                self._cache, self._seen, self._next_look, self._uses_the_cache = None, None, 0.0, bool(tries_left)
+        return work(self._current())
 
     def _current(self) -> Catalogue:
         """While one thread takes in a change, the others go on with the files as they were."""
@@ -123,21 +110,28 @@ class Collection:
                 self._lock.release()
         return self._catalogue
 
-    def _open(self, stamps: dict[str, Stamp], unread: dict[str, str]) -> None:
-        if not self._store:
-            worth_keeping = self.listing.cached and sum(size for size, *_ in stamps.values()) > LONGEST_PARAGRAPH
-            self._store = Store(self._cache_file() if worth_keeping else None)
-        catalogue, paths = Catalogue(self.listing, stamps, self._store), self.listing.paths
+    def _open(self, versions: dict[str, Version], unread: dict[str, str]) -> None:
+        cache = self._cache = self._cache or (Cache() if self._uses_the_cache else None)
+        catalogue = Catalogue(self.listing, versions, cache, self._catalogue if self._seen else None)
+        try:
+            self._adopt(catalogue, unread)
+        finally:  # Only now, since other threads were still reading the old versions.
+            stamps = {one.real_path: one.stamp for one in versions.values() if one.real_path}
+            if cache:
+                for path in self.listing.real_paths():
+                    cache.erase_outdated_under(str(path), stamps)
+
+    def _adopt(self, catalogue: Catalogue, unread: dict[str, str]) -> None:
+        paths = self.listing.paths
         if named := [failure for name, failure in catalogue.failures.items() if Path(name) in paths]:
             raise DemurError(named[0])
         self.skipped = unread | catalogue.failures
         if not catalogue.keys:
             raise DemurError(
-                f"{', '.join(map(str, paths))} holds no document that can be read. "
+                f"{self.listing} holds no document that can be read. "
                 f"Name a folder with {KINDS} files.{_listed(list(self.skipped.values()))}"
             )
         self._catalogue = catalogue
-        catalogue.drop_old_versions()
         news = catalogue.notices[:_SHOWN] + [f"{len(catalogue.notices) - _SHOWN:,} more files have such faults."] * (
             len(catalogue.notices) > _SHOWN
         )
@@ -147,15 +141,9 @@ class Collection:
             warn(message)
         self._told = set(news)
 
-    def _cache_file(self) -> Path:
-        made_by = __version__, _CACHE_VERSION, PASSAGE_FORM, RETRIEVER, bool(find_spec("rapidocr"))
-        return cache_folder(
-            "documents", f"{digest(repr((made_by, self.listing.base, self.listing.paths))).hex()[:24]}.sqlite"
-        )
-
 
 def _name_in(catalogue: Catalogue, source: AnyPath | None) -> str:
-    if (name := str(Path(source or ""))) not in catalogue.keys:
+    if (name := str(source if source in catalogue.keys else Path(source or ""))) not in catalogue.keys:
         raise DemurError(f"{source} is not among these documents. Pass an answer's source.")
     return name
 

@@ -16,9 +16,13 @@ _SHORTEST_ALONE = 120
 
 
 def passages_of(document: Document, source: str | None = None) -> list[Passage]:
+    return list(each_passage_of(document, source))
+
+
+def each_passage_of(document: Document, source: str | None) -> Iterator[Passage]:
     """Every block is in one, or among the headings of one."""
     title = title_of(document, source)
-    return [write_passage(document, stretches, title, source) for stretches in _groups(document)]
+    return (write_passage(document, stretches, title, source) for stretches in _groups(document))
 
 
 def whole_passage(document: Document, source: str | None = None) -> Passage:
@@ -44,8 +48,9 @@ def _groups(document: Document) -> Iterator[list[Stretch]]:
         following = blocks[index + 1] if index + 1 < len(blocks) else None
         if block.names_columns or (block.kind == "heading" and following and index in following.headings):
             continue
+        names = sum(high - low for cell in block.cells for _, low, high in cell.columns)
         for start, end in _cut(document.pages[block.page], block.start, block.end, block.kind == "row"):
-            length = end - start + sum(high - low for cell in block.cells for _, low, high in cell.columns)
+            length = end - start + names
             carried = block.continues and start == block.start
             if group and not _belongs(document, group, size, index, length, carried):
                 yield group

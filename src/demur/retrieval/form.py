@@ -104,7 +104,7 @@ class _Writer:
 
     def stretch(self, index: int, start: int, end: int) -> None:
         block, page = self._document.blocks[index], self._document.pages[self._document.blocks[index].page]
-        if block.cells and (start, end) == (block.start, block.end):
+        if block.packed_cells and (start, end) == (block.start, block.end):
             return self._row(block)
         if self._flowing and block.kind != "heading":
             last, low, high = self._excerpts[-1]
@@ -115,9 +115,9 @@ class _Writer:
         self._flowing = block.kind not in ("heading", "row")
 
     def _row(self, block: Block) -> None:
-        own = self._excerpt(block, block.start, block.end)
-        is_field = len(block.cells) == 2 and not block.names_columns and not block.cells[1].columns
-        for number, cell in enumerate(block.cells):
+        own, cells = self._excerpt(block, block.start, block.end), block.cells
+        is_field = len(cells) == 2 and not block.names_columns and not cells[1].columns
+        for number, cell in enumerate(cells):
             if number:
                 self.close(":" if is_field else ";")
             for place, (index, start, end) in enumerate(cell.columns, 1):

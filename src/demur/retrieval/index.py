@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import PurePath
 
 import numpy as np
@@ -116,8 +117,14 @@ class Index:
 
 
 def vocabulary_of(texts: Sequence[str]) -> set[str]:
-    chunks = set[str]().union(*(text.lower().split() for text in texts))
-    return {word for word in words_of(" ".join(chunks)) if word.isalpha()}
+    chunks = set(chain.from_iterable(line.lower().split() for text in texts for line in text.splitlines()))
+    return {
+        word for chunk in chunks for word in ([chunk] if _is_one_word(chunk) else words_of(chunk)) if word.isalpha()
+    }
+
+
+def _is_one_word(chunk: str) -> bool:
+    return chunk.isascii() and chunk.isalnum()
 
 
 def names_of(document: Document, source: str | None) -> str:

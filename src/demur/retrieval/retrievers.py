@@ -1,6 +1,6 @@
 """What ranks passages. A new retriever is a `Retriever` in a file of its own, and a line in `RETRIEVERS`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Protocol
@@ -32,7 +32,7 @@ class Retriever(Protocol):
         """Passages are numbered through all the documents, in the order of their entries."""
 
     @staticmethod
-    def entry(passages: Sequence[Passage], names: str) -> bytes:
+    def entry(passages: Iterable[Passage], names: str) -> bytes:
         """All that is kept of one document. `names`: its title and its file's name."""
 
     def rank(self, question: str) -> Ranking: ...

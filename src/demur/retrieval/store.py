@@ -1,109 +1,87 @@
-"""What has been extracted from each file, kept in SQLite so that one changed file costs one file's work."""
+"""What is kept of each document, in memory or in the cache, so that one changed file costs one file's work."""
 
-import sqlite3
-import threading
-import zlib
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 import msgspec
 
+from demur.cache import Cache, CacheError, Entry, Stamp
 from demur.documents.blocks import Document
+from demur.retrieval.cutting import each_passage_of
+from demur.retrieval.index import names_of, vocabulary_of
 from demur.retrieval.passage import Passage
-
-_SECONDS_FOR_A_LOCK = 20
-_BYTES_BETWEEN_COMMITS = 4_000_000
-_SCHEMA = """
-PRAGMA auto_vacuum = FULL;
-PRAGMA synchronous = OFF;
-CREATE TABLE IF NOT EXISTS parts (file BLOB, kind TEXT, number INTEGER, content BLOB, UNIQUE (kind, file, number));
-"""
-
-
-class StoreError(Exception):
-    """The cache is damaged, locked or cannot be written."""
+from demur.retrieval.retrievers import retriever_class
 
 
 class Summary(msgspec.Struct, frozen=True, array_like=True):
     """What opening a collection needs of each file."""
 
-    passages: int = 0
-    entry: bytes = b""
+    passages: int
+    entry: bytes
     """The retriever's."""
-    notices: Sequence[str] = ()
-    failure: str | None = None
+    notices: Sequence[str]
 
 
-class Store:
-    """A file's key stands for one version of it, so what is stored under a key never changes."""
+class Indexed(Protocol):
+    summary: Summary
 
-    def __init__(self, path: Path | None) -> None:
-        """Without a path, it is kept in memory."""
-        self.path, self._waiting, self._waiting_bytes = path, list[tuple[bytes, str, int, bytes]](), 0
-        self._lock = threading.RLock()
-        with self._guarded():
-            if path:
-                path.parent.mkdir(parents=True, exist_ok=True)
-            self._database = sqlite3.connect(path or ":memory:", _SECONDS_FOR_A_LOCK, check_same_thread=False)
-            self._database.executescript(_SCHEMA)
+    def document(self) -> Document: ...
 
-    def __del__(self) -> None:
-        with suppress(AttributeError):
-            self._database.close()
+    def passage(self, number: int) -> Passage: ...
 
-    def add(self, key: bytes, summary: Summary, **parts: Sequence[object]) -> None:
-        """Nothing is written until enough has gathered, or until `commit`."""
-        for kind, values in (*parts.items(), ("summary", [summary])):
-            for number, value in enumerate(values):
-                # zlib adds a checksum, which SQLite lacks. Summaries are read all at once, and so are left unpacked.
-                content = zlib.compress(msgspec.msgpack.encode(value), 0 if kind == "summary" else 1)
-                self._waiting.append((key, kind, number, content))
-                self._waiting_bytes += len(content)
-        if self._waiting_bytes > _BYTES_BETWEEN_COMMITS:
-            self.commit()
-
-    def commit(self) -> None:
-        with self._guarded(), self._database:
-            self._database.executemany("INSERT OR REPLACE INTO parts VALUES (?, ?, ?, ?)", self._waiting)
-        self._waiting, self._waiting_bytes = [], 0
-
-    def remove(self, keys: Collection[bytes]) -> None:
-        doomed = [(kind, key) for key in keys for kind in ("summary", "document", "passages", "words")]
-        with self._guarded(), self._database:
-            self._database.executemany("DELETE FROM parts WHERE kind = ? AND file = ?", doomed)
-
-    def summaries(self) -> dict[bytes, Summary]:
-        with self._guarded():
-            rows = self._database.execute("SELECT file, content FROM parts WHERE kind = 'summary'")
-            return {key: _decoded(content, Summary) for key, content in rows}
-
-    def vocabulary(self) -> set[str]:
-        with self._guarded():
-            rows = self._database.execute("SELECT content FROM parts WHERE kind = 'words'")
-            return {word for (content,) in rows for word in _decoded(content, str).split()}
-
-    def document(self, key: bytes) -> Document:
-        return self._one(key, "document", 0, Document)
-
-    def passage(self, key: bytes, number: int) -> Passage:
-        return self._one(key, "passages", number, Passage)
-
-    def _one(self, key: bytes, kind: str, number: int, shape: type) -> Any:
-        with self._guarded():
-            found = "SELECT content FROM parts WHERE kind = ? AND file = ? AND number = ?"
-            [(content,)] = self._database.execute(found, (kind, key, number))
-            return _decoded(content, shape)
-
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        try:
-            with self._lock:
-                yield
-        except (sqlite3.Error, OSError, zlib.error, msgspec.MsgspecError, ValueError, TypeError) as error:
-            raise StoreError from error
+    def words(self) -> set[str]: ...
 
 
-def _decoded(content: bytes, shape: type) -> Any:
-    return msgspec.msgpack.decode(zlib.decompress(content), type=shape)
+class InMemory:
+    """A passage is several times as large as its text, so each is packed as soon as it is cut."""
+
+    def __init__(self, document: Document, name: str, notices: Sequence[str]) -> None:
+        self._document, self._passages = document, list[bytes]()
+        entry = retriever_class().entry(map(self._kept, each_passage_of(document, name)), names_of(document, name))
+        self.summary = Summary(len(self._passages), entry, [*notices, *document.notices])
+
+    def _kept(self, passage: Passage) -> Passage:
+        self._passages.append(msgspec.msgpack.encode(passage))
+        return passage
+
+    def document(self) -> Document:
+        return self._document
+
+    def passage(self, number: int) -> Passage:
+        return _decoded(self._passages[number], Passage)
+
+    def words(self) -> set[str]:
+        return vocabulary_of(self._document.pages)
+
+    def moved_to(self, cache: Cache, key: bytes, path: str, stamp: Stamp) -> "InCache":
+        values = {"summary": self.summary, "document": self._document, "words": self.words()}
+        parts = {name: [msgspec.msgpack.encode(value)] for name, value in values.items()}
+        cache.add(Entry(key, parts | {"passages": self._passages}, {path: stamp}))
+        return InCache(cache, key, self.summary)
+
+
+class InCache:
+    __slots__ = ("_cache", "_key", "summary")
+
+    def __init__(self, cache: Cache, key: bytes, summary: Summary) -> None:
+        self._cache, self._key, self.summary = cache, key, summary
+
+    def document(self) -> Document:
+        return _decoded(self._cache.part(self._key, "document"), Document)
+
+    def passage(self, number: int) -> Passage:
+        return _decoded(self._cache.part(self._key, "passages", number), Passage)
+
+    def words(self) -> set[str]:
+        return _decoded(self._cache.part(self._key, "words"), set[str])
+
+
+def found_in(cache: Cache, keys: Sequence[bytes]) -> dict[bytes, Indexed]:
+    return {key: InCache(cache, key, _decoded(content, Summary)) for key, content in cache.find(keys, "summary")}
+
+
+def _decoded(content: bytes, shape: Any) -> Any:
+    try:
+        return msgspec.msgpack.decode(content, type=shape)
+    except msgspec.MsgspecError as error:
+        raise CacheError(error) from error

@@ -24,7 +24,7 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=50_000)
 def term_of(word: str) -> Term:
     from Stemmer import Stemmer
 
@@ -46,4 +46,4 @@ def _terms(chunk: str) -> tuple[Term, ...]:
     return (*map(term_of, kept), *([crc32(option[1].encode())] if option else []))
 
 
-_cached = lru_cache(maxsize=300_000)(_terms)
+_cached = lru_cache(maxsize=100_000)(_terms)

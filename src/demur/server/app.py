@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request, Response
 
 from demur.answering.answer import Answer, as_json
 from demur.answering.options import Options
-from demur.documents.extraction import extract as extract_document
+from demur.documents.guarded import extract as extract_document
 from demur.errors import DemurError, collecting_warnings
 from demur.integrations.pipeline import QuestionAnsweringPipeline
 from demur.readers.answering import answers

@@ -1,7 +1,7 @@
 """What the served page and the review page share: their files, their errors, and showing a source."""
 
 import base64
-from collections.abc import Container
+from collections.abc import Callable, Container
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,16 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from demur import __version__
-from demur.documents.limits import FILE_LIMIT
+from demur.documents.guarded import guarded
 from demur.errors import DemurError
-from demur.files import read_bytes
 from demur.server.limits import AsciiJson, Limits, refusal
 
 _PAGES = Path(__file__).with_name("page")
 _OWN_FILES_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
 _SHOWN_AROUND = 20_000
+
+File = tuple[str, Callable[[], bytes]]
+"""Its name, and what gives its content."""
 
 
 def new_app(page: str, hosts: Container[str] | None, host_for_all: bool = True, **options: Any) -> FastAPI:
@@ -46,7 +48,7 @@ def _unreadable(_: Request, error: Any) -> Response:
     return refusal(422 if error.status_code == 400 else error.status_code, error.detail)
 
 
-def view_of(text: str, quote: str, start: int | None, file: Path | None, page: int | None) -> dict[str, Any]:
+def view_of(text: str, quote: str, start: int | None, file: File | None, page: int | None) -> dict[str, Any]:
     """The text before the quote, the quote, and the text after it. For a PDF, also the page's picture."""
     if start is None or not text.startswith(quote, start):
         start = text.find(quote)
@@ -54,9 +56,9 @@ def view_of(text: str, quote: str, start: int | None, file: Path | None, page: i
     before = "\u2026" * (start > _SHOWN_AROUND) + text[max(0, start - _SHOWN_AROUND) : start]
     after = text[end : end + _SHOWN_AROUND] + "\u2026" * (len(text) > end + _SHOWN_AROUND)
     view: dict[str, Any] = {"before": before, "quote": text[start:end], "after": after}
-    if file and page and file.suffix.lower() == ".pdf":
+    if file and page and file[0].lower().endswith(".pdf"):
         from demur.documents.formats.pdf.picture import picture_of
 
-        picture = picture_of(read_bytes(file, FILE_LIMIT), page, before, view["quote"], after)
+        picture = guarded(picture_of, file[1](), file[0], page, before, view["quote"], after)
         view |= {"picture": f"data:image/png;base64,{base64.b64encode(picture.png).decode()}", "boxes": picture.boxes}
     return view

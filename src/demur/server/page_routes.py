@@ -1,8 +1,8 @@
 """What the served page calls. Every file that it can name is an indexed document."""
 
+import io
 from collections.abc import Callable
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -21,7 +21,7 @@ from demur.server.basics import view_of
 from demur.server.lanes import Lanes
 from demur.server.limits import PAGE_ROUTES, AsciiJson
 from demur.server.shelves import Shelves
-from demur.tasks.extracted import is_doubtful, write_extracted
+from demur.tasks.extracted import is_doubtful, write_workbook
 
 _ANSWERS_SHOWN = 4
 _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -60,18 +60,16 @@ def page_routes(reader: Reader, served: Collection | None, lanes: Lanes, shelves
     async def on_documents(
         request: Request,
         body: OnShelf,
-        work: Callable[[Collection, Callable[[str], str]], dict[str, Any]],
+        work: Callable[[Collection], dict[str, Any]],
         long: bool = False,
     ) -> Response:
-        """`work` gets the documents, and a function from a file's name on the page to its source."""
         shelf = shelves[body.shelf] if body.shelf else None
 
         def job() -> dict[str, Any]:
             with collecting_warnings() as warnings:
                 if not (documents := shelf.documents if shelf else served):
                     raise DemurError("There is nothing to read yet. Paste a text, or drop files.")
-                reply = {"warnings": warnings} | work(documents, shelf.source_of if shelf else str)
-            return shelf.shown(reply) if shelf else reply
+                return {"warnings": warnings} | work(documents)
 
         return AsciiJson(await lanes.run(request, job, long))
 
@@ -86,7 +84,7 @@ def page_routes(reader: Reader, served: Collection | None, lanes: Lanes, shelves
 
     @router.post("/documents")
     async def documents(request: Request, body: OnShelf) -> Response:
-        def work(documents: Collection, _: object) -> dict[str, Any]:
+        def work(documents: Collection) -> dict[str, Any]:
             regime, sources = documents.query("What is it?").regime, documents.sources()
             skipped = [{"source": source, "cause": cause} for source, cause in documents.skipped.items()]
             return {"sources": sources, "skipped": skipped, "warnings": documents.notices(), "regime": regime}
@@ -95,7 +93,7 @@ def page_routes(reader: Reader, served: Collection | None, lanes: Lanes, shelves
 
     @router.post("/ask")
     async def ask(request: Request, body: Asking) -> Response:
-        def work(documents: Collection, _: object) -> dict[str, Any]:
+        def work(documents: Collection) -> dict[str, Any]:
             options = Options(max_error=body.max_error, top_k=_ANSWERS_SHOWN)
             return as_json(next(answers(parts, [(body.question, documents)], options)))
 
@@ -103,16 +101,16 @@ def page_routes(reader: Reader, served: Collection | None, lanes: Lanes, shelves
 
     @router.post("/source")
     async def source(request: Request, body: Showing) -> Response:
-        def work(documents: Collection, source_of: Callable[[str], str]) -> dict[str, Any]:
-            text = documents.text(name := source_of(body.source), body.page)
-            return view_of(text, body.quote, body.start, documents.path(name), body.page)
+        def work(documents: Collection) -> dict[str, Any]:
+            text, content = documents.text(body.source, body.page), partial(documents.content, body.source)
+            return view_of(text, body.quote, body.start, (body.source, content), body.page)
 
         return await on_documents(request, body, work)
 
     @router.post("/fields")
     async def fields_of_a_file(request: Request, body: Extracting) -> Response:
-        def work(documents: Collection, source_of: Callable[[str], str]) -> dict[str, Any]:
-            fields, name = fields_from(body.fields), source_of(body.source)
+        def work(documents: Collection) -> dict[str, Any]:
+            fields, name = fields_from(body.fields), body.source
             cause = documents.skipped.get(name)
             rows = (
                 unread_rows(fields, name, cause)
@@ -127,12 +125,11 @@ def page_routes(reader: Reader, served: Collection | None, lanes: Lanes, shelves
     @router.post("/workbook")
     async def workbook(request: Request, body: Tabling) -> Response:
         def work() -> bytes:
-            with TemporaryDirectory() as folder:
-                try:
-                    write_extracted(path := Path(folder, "fields.xlsx"), fields_from(body.fields), body.files)
-                except (LookupError, TypeError, ArithmeticError, AttributeError, ValueError) as error:
-                    raise DemurError("These are not the rows that the server gave. Extract again.") from error
-                return path.read_bytes()
+            try:
+                write_workbook(file := io.BytesIO(), fields_from(body.fields), body.files)
+            except (LookupError, TypeError, ArithmeticError, AttributeError, ValueError) as error:
+                raise DemurError("These are not the rows that the server gave. Extract again.") from error
+            return file.getvalue()
 
         return Response(await lanes.run(request, work), media_type=_WORKBOOK)
 

@@ -3,9 +3,7 @@
 import secrets
 import threading
 from itertools import chain, count
-from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
-from typing import Any
+from pathlib import PurePosixPath
 
 from demur.errors import DemurError
 from demur.files import MEGABYTE
@@ -13,54 +11,39 @@ from demur.retrieval.collection import Collection
 from demur.retrieval.listing import Listing
 
 SHELF_LIMIT, MOST_FILES = 200 * MEGABYTE, 2000
-_MOST_SHELVES = 16
+_MOST_SHELVES, _MOST_HELD = 16, 600 * MEGABYTE
 
 
 class Shelf:
+    """Its files are held in memory, and never reach the disk."""
+
     def __init__(self) -> None:
-        self._home = TemporaryDirectory(prefix="demur-")
-        self._folder, self._size, self._count = Path(self._home.name), 0, 0
-        self._lock = threading.Lock()
+        self._files, self._lock = dict[str, bytes](), threading.Lock()
         self._documents: Collection | None = None
 
     def add(self, name: str, content: bytes) -> None:
         """A name that is taken gets a number, so no file replaces another."""
-        parts = [part.lstrip(".~") or "_" for part in PurePosixPath(name.replace("\\", "/").replace(":", "_")).parts]
+        parts = [part.strip("/").lstrip(".") or "_" for part in PurePosixPath(name.replace("\\", "/")).parts]
+        path = PurePosixPath(*parts or ["_"])
         with self._lock:
-            self._size, self._count, self._documents = self._size + len(content), self._count + 1, None
-            if self._size > SHELF_LIMIT or self._count > MOST_FILES:
+            if sum(map(len, self._files.values())) + len(content) > SHELF_LIMIT or len(self._files) >= MOST_FILES:
                 raise DemurError(
                     f"The page takes up to {MOST_FILES:,} files and {SHELF_LIMIT // MEGABYTE} MB. "
                     "Name more than that when starting demur serve."
                 )
-            try:
-                path = self._folder.joinpath(*(part.strip("/") for part in parts or ["_"]))
-                numbered = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
-                path = next(free for free in chain([path], numbered) if not free.exists())
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-            except (OSError, ValueError) as error:
-                raise DemurError(f"{name} cannot be kept under that name. Rename it.") from error
+            numbered = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
+            free = next(free for free in map(str, chain([path], numbered)) if free not in self._files)
+            self._files[free], self._documents = content, None
 
     @property
     def documents(self) -> Collection:
         with self._lock:
-            try:
-                self._documents = self._documents or Collection(Listing([self._folder], cached=False))
-            except DemurError as error:
-                raise DemurError(self.shown(str(error)).replace(str(self._folder), "What was dropped")) from error
+            self._documents = self._documents or Collection(Listing([], held=dict(sorted(self._files.items()))))
             return self._documents
 
-    def source_of(self, name: str) -> str:
-        return str(self._folder / name)
-
-    def shown(self, value: Any) -> Any:
-        """A reply, with its files called what their owner calls them."""
-        if isinstance(value, dict):
-            return {key: self.shown(part) for key, part in value.items()}
-        if isinstance(value, list):
-            return list(map(self.shown, value))
-        return value.replace(self.source_of("_")[:-1], "") if isinstance(value, str) else value
+    @property
+    def size(self) -> int:
+        return sum(map(len, list(self._files.values())))
 
 
 class Shelves:
@@ -70,7 +53,7 @@ class Shelves:
     def new(self, replacing: str | None) -> str:
         """Its key cannot be guessed, so nobody sees another visitor's files."""
         self._shelves.pop(replacing or "", None)
-        if len(self._shelves) >= _MOST_SHELVES:
+        while len(self._shelves) >= _MOST_SHELVES or sum(one.size for one in self._shelves.values()) > _MOST_HELD:
             del self._shelves[next(iter(self._shelves))]
         self._shelves[key := secrets.token_urlsafe(16)] = Shelf()
         return key

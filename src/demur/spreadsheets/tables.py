@@ -71,9 +71,17 @@ def delimited_rows(content: bytes, path: Path, score: HeaderScore) -> list[Row]:
     spaced = bool(re.search(rf'[^"]"{re.escape(delimiter)} +"[^"]', text[:100_000]))
     grid = list(parsed(text, delimiter, path, skip_spaces=spaced))
     for number, row in enumerate(grid if delimiter == "\t" else (), 1):
-        if any("\t" in cell and "\n" in cell for cell in row):
-            warn(f"{path}, row {number}: a quoted cell holds tabs and line ends. A stray quote may have joined rows.")
+        if len(row) > 1 and any(_holds_rows(cell, len(row)) for cell in row):
+            raise DemurError(
+                f"{path}, row {number}: a quoted cell holds tabs and line ends, as if a stray quote had joined rows. "
+                "Remove that quote, or save the table as CSV or Excel."
+            )
     return list(_under_header(dict(enumerate(grid)), path, "", score))
+
+
+def _holds_rows(cell: str, width: int) -> bool:
+    """Rows that a quote has joined each keep all their tabs but those in the rest of the row."""
+    return "\n" in cell and cell.count("\t") >= (width - 1) * cell.count("\n")
 
 
 def workbook_rows(content: bytes, path: Path, score: HeaderScore) -> list[Row]:

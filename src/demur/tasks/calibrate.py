@@ -14,11 +14,9 @@ from demur.calibration.confidence import USUAL_FOR_A_SPAN, Features
 from demur.calibration.fitting import Attempt, Calibrated, calibrate_on
 from demur.documents.formats.plain import document_of
 from demur.errors import DemurError
-from demur.files import staged
 from demur.labels.example import Example
 from demur.metrics import judge
 from demur.readers.answering import decisions
-from demur.readers.folder import copy_reader, write_manifest
 from demur.readers.overlap import overlap
 from demur.readers.parts import Parts
 from demur.readers.reader import Reader
@@ -27,6 +25,7 @@ from demur.retrieval.index import index_of
 from demur.retrieval.query import Regime
 from demur.retrieval.single import LONGEST_PARAGRAPH
 from demur.tasks.extract import Watch
+from demur.tasks.judged import write_copy
 
 _MOST_ASKED_OF_ARTICLES = 8000
 _ASKED_ELSEWHERE_ONE_IN = 4
@@ -105,6 +104,4 @@ def write_calibrated(reader: Reader, results: dict[Regime, Calibrated], out: Pat
     """Earlier calibrations are left behind: they were for other questions."""
     calibration = {regime: result.calibration for regime, result in results.items()}
     manifest = reader.parts.manifest.capped_at(max_words)
-    with staged(out) as folder:
-        copy_reader(reader.parts.folder, folder)
-        write_manifest(folder, msgspec.structs.replace(manifest, calibration=calibration, fields={}))
+    write_copy(reader.parts, msgspec.structs.replace(manifest, calibration=calibration, fields={}, reviewed=None), out)

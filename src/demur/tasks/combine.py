@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from demur.files import staged
 from demur.labels.example import Example
 from demur.metrics import Metrics, judge_all, summarise
 from demur.readers.ensemble import vote
 from demur.readers.folder import copy_reader, write_manifest
 from demur.readers.manifest import Manifest, Member
 from demur.readers.reader import Reader
+from demur.saving import staged
 
 Texts = Mapping[str, str | None]
 """Predictions by id."""

@@ -1,18 +1,19 @@
 """The same fields from every file under some paths, into a table."""
 
+import os
 import stat
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any, get_args
 
 from demur.answering.fields import Field
 from demur.digests import digest
-from demur.documents.extraction import KINDS
-from demur.documents.guarded import GuardedExtractor
+from demur.documents.extraction import KINDS, extraction_version
+from demur.documents.guarded import extract
 from demur.documents.limits import FILE_LIMIT
 from demur.errors import DemurError, warn
 from demur.files import read_bytes, reading
@@ -24,7 +25,7 @@ from demur.readers.rows import rows_of, unread_rows
 from demur.retrieval.listing import Listing
 from demur.retrieval.query import Regime
 from demur.tasks.extracted import write_extracted
-from demur.tasks.journal import Journal, Rows
+from demur.tasks.journal import Journal, Piece, Rows
 from demur.tasks.workers import Workers, here
 
 Watch = Callable[[Iterable[Any], int], Iterable[Any]]
@@ -56,17 +57,22 @@ def extract_into(
     parts = reader.parts
     for field, regime in product(fields, get_args(Regime)):
         thresholds.for_field(parts, field, regime, max_error)  # Refuses a rate before any reading is done.
-    stamps, unread = Listing(paths, [out, *not_documents]).look()
-    names = sorted({*stamps, *unread})
-    if not stamps:
+    versions, unread = Listing(paths, [out, *not_documents]).look()
+    names = sorted({*versions, *unread})
+    if not versions:
         raise DemurError(f"{', '.join(map(str, paths))} holds no document. Name a folder with {KINDS} files.")
-    job = repr((state_of(parts), fields, max_error))
-    keys = [digest(job, name, str(stamps.get(name) or unread[name]))[:16] for name in names]
+    job = repr((state_of(parts), fields, max_error, extraction_version()))
+    keys = [digest(job, name, str(versions.get(name) or unread[name])) for name in names]
     skipped, answered, confidences = list[str](), Counter[str](), dict[str, list[float]]()
 
-    def work(numbers: list[int]) -> Iterable[tuple[int, Rows]]:
+    def work(numbers: list[int]) -> Iterator[Piece]:
         pieces = ((number, names[number], unread.get(names[number]) or _content(names[number])) for number in numbers)
-        return watch(workers(partial(_rows_of_file, fields, max_error), reader, pieces), len(numbers))
+        for number, rows in watch(workers(partial(_rows_of_file, fields, max_error), reader, pieces), len(numbers)):
+            if version := versions.get(names[number]):
+                has_failed = rows[0]["confidence"] is None
+                yield Piece(number, rows, None if has_failed else {str(version.real_path): version.stamp})
+            else:
+                yield Piece(number, rows, {os.path.realpath(names[number]): None})
 
     def counted(files: Iterator[Rows]) -> Iterator[Rows]:
         for tally in (skipped, answered, confidences):
@@ -79,7 +85,7 @@ def extract_into(
                 confidences.setdefault(row["field"], []).append(row["confidence"])
             yield rows
 
-    new = Journal(out).run(keys, work, lambda files: write_extracted(out, fields, counted(files)))
+    new = Journal(out, keys).run(work, lambda files: write_extracted(out, fields, counted(files)))
     for name, seen in confidences.items():
         warn_of_drift(parts, parts.manifest.fields.get(name), seen)
     return Tally(files=len(names), new=new, skipped=skipped, answered=answered)
@@ -95,9 +101,6 @@ def _content(name: str) -> bytes | str:
         return str(error)
 
 
-_extractor = cache(GuardedExtractor)
-
-
 def _rows_of_file(
     fields: Sequence[Field], max_error: float | None, reader: Reader, piece: tuple[int, str, bytes | str]
 ) -> tuple[int, Rows]:
@@ -105,7 +108,7 @@ def _rows_of_file(
     try:
         if isinstance(content, str):
             raise DemurError(content)
-        document = _extractor().extract(content, name)
+        document = extract(content, name)
     except DemurError as error:
         rows = unread_rows(fields, name, str(error))
     else:

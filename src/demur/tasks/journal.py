@@ -1,18 +1,16 @@
 """The finished part of a long job, kept in the cache so that the same command goes on where it stopped."""
 
 import json
-import shutil
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from demur.digests import checksum, digest
+from demur.cache import Cache, CacheError, Entry, Stamp, cache_folder
+from demur.digests import digest
 from demur.errors import DemurError, first_line, warn
-from demur.files import cache_folder, staged
 
 Rows = list[dict[str, Any]]
 
@@ -20,90 +18,85 @@ _FIRST_PAUSE = 2.0
 _PAUSE_PER_SECOND_OF_WRITING = 20
 
 
+class Piece(NamedTuple):
+    """What has become of one piece of work."""
+
+    number: int
+    rows: Rows
+    origins: Mapping[str, Stamp | None] | None
+    """The files that it quotes, as the cache wants them. None for a failure, which the next run tries again."""
+
+
 class Journal:
     """One for each output file. A key stands for a piece of work and for all that its result depends on."""
 
-    def __init__(self, out: Path) -> None:
-        self._out = out
-        path = cache_folder("progress", f"{digest(str(out.resolve())).hex()[:24]}.sqlite")
-        for place in (path, path, None):
-            try:
-                self._database = _opened(place)
-                break
-            except sqlite3.OperationalError:
-                continue
-            except (sqlite3.Error, OSError):
-                with suppress(OSError):
-                    path.unlink()
-        if not place:
-            warn(f"{path.parent} cannot be written, so this run cannot be resumed. Set DEMUR_CACHE to another folder.")
+    def __init__(self, out: Path, keys: Sequence[bytes]) -> None:
+        self._job = digest(str(out.resolve())).hex()[:24]
+        self._keys = [digest(self._job, key.hex())[:16] for key in keys]
+        # This run's own copy, in a file without a name. The cache may lose an entry at any time.
+        self._done = sqlite3.connect("", isolation_level=None)
+        self._done.execute("CREATE TABLE done (key BLOB PRIMARY KEY, rows BLOB)")
+        self._cache: Cache | None = None
 
-    def run(
-        self,
-        keys: Sequence[bytes],
-        work: Callable[[list[int]], Iterable[tuple[int, Rows]]],
-        write: Callable[[Iterator[Rows]], None],
-    ) -> int:
+    def run(self, work: Callable[[list[int]], Iterable[Piece]], write: Callable[[Iterator[Rows]], None]) -> int:
         """Gives `work` the numbers of the keys that are new. Writes all that is done now and then, and at the end.
 
         Returns how many were new.
         """
-        with closing(self._database) as database:
+        with closing(self._done):
             try:
-                done = {key for (key,) in database.execute("SELECT key FROM done")}
-                new = [number for number, key in enumerate(keys) if key not in done]
-                next_writing = time.monotonic() + _FIRST_PAUSE
-                for number, rows in work(new) if new else ():
-                    database.execute("REPLACE INTO done VALUES (?, ?)", (keys[number], json.dumps(rows)))
+                new, next_writing = self._unfinished(), time.monotonic() + _FIRST_PAUSE
+                for piece in work(new) if new else ():
+                    self._keep(piece)
                     if (began := time.monotonic()) > next_writing:
                         with suppress(DemurError):  # Excel may hold the file now, and let go of it by the end.
-                            self._write(keys, write)
-                        spent = time.monotonic() - began
-                        next_writing = began + _FIRST_PAUSE + _PAUSE_PER_SECOND_OF_WRITING * spent
-                self._write_at_last(keys, write)
-                database.executemany("DELETE FROM done WHERE key = ?", [(key,) for key in done.difference(keys)])
+                            write(self._results())
+                        next_writing = began + _FIRST_PAUSE + _PAUSE_PER_SECOND_OF_WRITING * (time.monotonic() - began)
+                self._write_at_last(write)
             except sqlite3.Error as error:
                 raise DemurError(
-                    f"The progress cannot be kept in {cache_folder('progress')} ({first_line(error)}). "
+                    f"The folder for temporary files cannot take the results ({first_line(error)}). "
                     "Free some space there, and run the same command again to go on."
                 ) from error
         return len(new)
 
-    def _write_at_last(self, keys: Sequence[bytes], write: Callable[[Iterator[Rows]], None]) -> None:
+    def _unfinished(self) -> list[int]:
+        for _ in range(2):  # A damaged cache is made anew at the second try.
+            with suppress(CacheError):
+                cache = Cache()
+                self._done.executemany("REPLACE INTO done VALUES (?, ?)", cache.find(self._keys, "rows"))
+                self._cache = cache
+                break
+        else:
+            self._do_without_the_cache()
+        done = {key for (key,) in self._done.execute("SELECT key FROM done")}
+        return [number for number, key in enumerate(self._keys) if key not in done]
+
+    def _keep(self, piece: Piece) -> None:
+        key, content = self._keys[piece.number], json.dumps(piece.rows).encode()
+        self._done.execute("REPLACE INTO done VALUES (?, ?)", (key, content))
+        if self._cache and piece.origins is not None:
+            try:
+                self._cache.add(Entry(key, {"rows": [content]}, piece.origins, self._job))
+                self._cache.commit()
+            except CacheError:
+                self._do_without_the_cache()
+
+    def _do_without_the_cache(self) -> None:
+        self._cache = None
+        warn(f"{cache_folder()} cannot be written, so this run cannot be resumed. Set DEMUR_CACHE to another folder.")
+
+    def _write_at_last(self, write: Callable[[Iterator[Rows]], None]) -> None:
         try:
-            self._write(keys, write)
+            write(self._results())
         except DemurError as error:
-            raise DemurError(f"{error} The work is kept: close the file or free some space, and run again.") from error
+            kept = "The work is kept: close" if self._cache else "Close"
+            raise DemurError(f"{error} {kept} the file or free some space, and run again.") from error
+        if self._cache:
+            with suppress(CacheError):
+                self._cache.erase_others(self._job, self._keys)
 
-    def _write(self, keys: Sequence[bytes], write: Callable[[Iterator[Rows]], None]) -> None:
-        """If someone has edited the output since it was last written, their version is kept beside it."""
-        last, out = self._database.execute("SELECT checksum FROM written").fetchone(), self._out
-        if last and out.is_file() and checksum(out) != last[0]:
-            names = (out.with_stem(f"{out.stem} (edited{f' {number}' * (number > 1)})") for number in count(1))
-            with staged(kept := next(name for name in names if not name.exists())) as stage:
-                shutil.copyfile(out, stage)
-            warn(f"{out} was edited since demur wrote it. That version is kept as {kept}.")
-        self._database.execute("DELETE FROM written")
-        try:
-            write(self._results(keys))
-        finally:
-            if out.is_file():
-                self._database.execute("INSERT INTO written VALUES (?)", [checksum(out)])
-
-    def _results(self, keys: Sequence[bytes]) -> Iterator[Rows]:
-        for key in keys:
-            for (rows,) in self._database.execute("SELECT rows FROM done WHERE key = ?", [key]):
+    def _results(self) -> Iterator[Rows]:
+        for key in self._keys:
+            for (rows,) in self._done.execute("SELECT rows FROM done WHERE key = ?", [key]):
                 yield json.loads(rows)
-
-
-def _opened(path: Path | None) -> sqlite3.Connection:
-    if path:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    database = sqlite3.connect(path or ":memory:", 30, isolation_level=None)
-    database.executescript(
-        "PRAGMA synchronous = OFF; CREATE TABLE IF NOT EXISTS done (key BLOB PRIMARY KEY, rows TEXT);"
-        "CREATE TABLE IF NOT EXISTS written (checksum TEXT)"
-    )
-    if database.execute("PRAGMA quick_check").fetchone() != ("ok",):
-        raise sqlite3.DatabaseError
-    return database

@@ -14,13 +14,14 @@ from demur.calibration.fitting import Calibrated
 from demur.calibration.judging import USUAL_SIZE, file_names, picking, sample_of
 from demur.calibration.record import ALL_FIELDS, Calibration
 from demur.errors import DemurError, count_of, warn
-from demur.files import staged
 from demur.inference.decoding import LONGEST_QUOTE
 from demur.labels.judged.judgements import Judgement
 from demur.readers.folder import copy_reader, write_manifest
 from demur.readers.identity import parsed_stamp, stamp_of
+from demur.readers.manifest import Manifest
 from demur.readers.parts import Parts
 from demur.retrieval.query import Regime
+from demur.saving import staged
 
 
 @dataclass(frozen=True)
@@ -64,9 +65,14 @@ def from_judgements(
 ) -> dict[Subject, Calibrated]:
     """For a file in which people chose what to judge."""
     require_own_answers(parts, rows, path, max_words)
-    answers = [replace_in(one, correct=False) if one.rejudge else one for one in rows if one.answer]
+    answers = [replace_in(one, correct=False) if one.rejudge or one.skipped else one for one in rows if one.answer]
     if changed := sum(one.rejudge for one in rows):
         warn(f"{path}: {count_of(changed, 'answer')} changed, and count as wrong until judged: demur review {path}")
+    if skipped := sum(one.skipped for one in rows):
+        warn(f"{path}: {count_of(skipped, 'skipped answer')} count as wrong until judged: demur review {path}")
+    if _is_only_ticked(answers):
+        warn(f"{path} has only ticks. An x means right, so each answer without one counts as wrong.")
+        answers = [replace_in(one, correct=bool(one.correct)) for one in answers]
     if not (judged := [one for one in answers if one.correct is not None]):
         raise DemurError(f"{path} has no judged answer. Fill in its correct column, or run: demur review {path}")
     if kind := picking(answers):
@@ -77,7 +83,7 @@ def from_judgements(
     if len(judged) < len(answers) and all(one.correct for one in judged):
         warn(
             f"{path}: every judged answer is marked right, and {len(answers) - len(judged):,} are not judged. "
-            "An x means right, and an empty cell does not mean wrong. Write no beside each wrong answer."
+            "An empty cell does not mean wrong. Write no beside each wrong answer."
         )
     if len(judged) < (planned := min(USUAL_SIZE, len(answers))):
         warn(
@@ -85,6 +91,12 @@ def from_judgements(
             "The bound is stricter for a sample that ends early, so judging the rest will lower the rates a good deal."
         )
     return certified(parts, rows, judged, planned, max_words)
+
+
+def _is_only_ticked(answers: Sequence[Judgement]) -> bool:
+    """Whoever ticks the right answers leaves the wrong ones empty. Taking those for unjudged would certify any rate."""
+    verdicts = {one.ticked for one in answers if one.correct is not None}
+    return verdicts == {True} and any(one.correct is None for one in answers)
 
 
 def certified(
@@ -120,13 +132,18 @@ def _subjects(one: Judgement) -> list[Subject]:
     return [Subject(stamp.job if stamp else "documents" if one.source else "paragraphs")]
 
 
-def write_judged(parts: Parts, results: dict[Subject, Calibrated], out: Path, max_words: int | None = None) -> None:
+def judged_manifest(parts: Parts, results: dict[Subject, Calibrated], max_words: int | None = None) -> Manifest:
     """The reader's other calibrations stay, as its confidences have not changed, unless its answers get a new cap."""
     manifest = parts.manifest.capped_at(max_words)
     made = {subject: result.calibration for subject, result in results.items()}
     regimes = {regime: made[Subject(regime)] for regime in get_args(Regime) if Subject(regime) in made}
     fields = {subject.field: calibration for subject, calibration in made.items() if subject.job == "fields"}
-    changes = {"calibration": {**manifest.calibration, **regimes}, "fields": fields or manifest.fields}
+    return replace(
+        manifest, calibration={**manifest.calibration, **regimes}, fields=fields or manifest.fields, reviewed=None
+    )
+
+
+def write_copy(parts: Parts, manifest: Manifest, out: Path) -> None:
     with staged(out) as folder:
         copy_reader(parts.folder, folder)
-        write_manifest(folder, replace(manifest, **changes))
+        write_manifest(folder, manifest)

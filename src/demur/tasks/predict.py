@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice, tee
 from pathlib import Path
+from typing import Any
 
 from demur.answering.answer import as_json
 from demur.answering.options import Options
 from demur.answering.request import Request, request_on
+from demur.cache import Stamp
 from demur.digests import digest
 from demur.labels.example import Example
 from demur.labels.predictions import write_predictions
@@ -17,7 +19,7 @@ from demur.readers.identity import stamp_of, state_of
 from demur.readers.reader import Reader
 from demur.retrieval.collection import Collection
 from demur.tasks.extract import Watch
-from demur.tasks.journal import Journal, Rows
+from demur.tasks.journal import Journal, Piece, Rows
 from demur.tasks.workers import Workers, here
 
 _QUESTIONS_FOR_A_WORKER = 16
@@ -41,8 +43,9 @@ def predict_into(
     """Returns the rows that were written. `data` is named in them, so that an answer can be shown in its text."""
     parts, written = reader.parts, Rows()
     job = repr((state_of(parts), options))
+    any_file = any(example.file for example in examples)
     keys = [
-        digest(job, one.id, one.question, documents.version(one.file) if documents else one.context)[:16]
+        digest(job, one.id, one.question, documents.version(one.file) if documents else one.context, any_file * "file")
         for one in examples
     ]
 
@@ -58,18 +61,23 @@ def predict_into(
         written[:] = [row | ({} if documents else {"asked_in": os.fspath(data)}) for [row] in results]
         write_predictions(out, written)
 
-    def named(numbers: list[int]) -> Iterator[tuple[int, Rows]]:
+    def named(numbers: list[int]) -> Iterator[Piece]:
         for number, [row] in work(numbers):
             example = examples[number]
             limit = {"file": example.file or None} if any_file else {}
-            yield number, [{"id": example.id, "question": example.question} | row | limit]
+            origins = _origins(row, documents) | {os.path.realpath(data): None}
+            yield Piece(number, [{"id": example.id, "question": example.question} | row | limit], origins)
 
-    any_file = any(example.file for example in examples)
-    Journal(out).run(keys, named, write)
+    Journal(out, keys).run(named, write)
     for regime, calibration in parts.manifest.calibration.items() if options.max_error else ():
         seen = [row["confidence"] for row in written if row["reader"].endswith(regime)]
         warn_of_drift(parts, calibration, seen)
     return written
+
+
+def _origins(row: dict[str, Any], documents: Collection | None) -> dict[str, Stamp | None]:
+    sources = {one["source"] for one in (row, row["closest"], *row["alternatives"]) if one and one["source"]}
+    return {str(one.real_path): one.stamp for one in map(documents.origin, sources)} if documents else {}
 
 
 def _answered(options: Options, reader: Reader, asked: Iterable[tuple[int, Request]]) -> Iterator[tuple[int, Rows]]:

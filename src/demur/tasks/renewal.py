@@ -71,10 +71,11 @@ def _verdict(quote: str | None, earlier: Sequence[Judgement], share_judged: floa
     """A question that was declined before could not be drawn then. It is drawn now, with the same chance."""
     said = " ".join((quote or "").split())
     for one in earlier if said else ():
+        elsewhere = {"correction_source": one.correction_source} if one.correction_source else {}
         if one.correct is not None and " ".join(one.answer.split()) == said:
-            return {"correct": one.correct, "correction": one.correction or None}
+            return {"correct": one.correct, "correction": one.correction or None} | elsewhere
         if one.correction.lower() == NO_ANSWER or " ".join(one.correction.split()) == said:
-            return {"correct": one.correction.lower() != NO_ANSWER, "correction": one.correction}
+            return {"correct": one.correction.lower() != NO_ANSWER, "correction": one.correction} | elsewhere
     is_drawn = int.from_bytes(digest(earlier[0].id)[:4]) / 2**32 < share_judged
     was_judged = any(one.correct is not None for one in earlier) if earlier[0].answer else is_drawn
     right = [one.answer if one.correct else one.correction for one in earlier if one.correct or one.correction]

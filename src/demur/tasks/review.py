@@ -1,26 +1,29 @@
 """Judging a random sample of a file's answers, one at a time, until a rate is certified."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import count, takewhile
+from itertools import accumulate
 from pathlib import Path
 from typing import Literal
 
+import msgspec
+
 from demur.calibration.fitting import Calibrated
-from demur.digests import digest
-from demur.documents.extraction import extract, is_document
-from demur.documents.limits import FILE_LIMIT
-from demur.errors import DemurError, collecting_warnings
-from demur.files import read_bytes, reading, require_writable
+from demur.digests import checksum, digest
+from demur.errors import DemurError, tell
+from demur.files import reading
 from demur.labels.judged.answer_files import AnswerFile, open_answers
 from demur.labels.judged.judgements import NO_ANSWER, Judgement, judgements_in
-from demur.labels.judged.labels import whole_texts
-from demur.labels.labelled.loading import contexts_in
+from demur.readers.folder import MANIFEST, read_manifest, write_manifest
 from demur.readers.parts import Parts
-from demur.tasks.judged import Subject, certified, require_own_answers, write_judged
+from demur.saving import locked, require_free_folder, require_writable, set_aside
+from demur.tasks.evidence import Evidence
+from demur.tasks.judged import Subject, certified, judged_manifest, require_own_answers, write_copy
 
-Verdict = Literal["right", "wrong", "skip", "undo"]
+_LEAST_SHARE_SEEN = 0.8
+
+Verdict = Literal["right", "wrong", "skip"]
 
 
 class ChangedElsewhere(DemurError):
@@ -40,26 +43,28 @@ def _key(one: Judgement) -> str:
     return digest(one.id, one.question, one.answer, str(one.start)).hex()[:16]
 
 
-class Review:
-    """The file is the only state: each judgement is written into it before the next answer is shown."""
+def _verdict_of(one: Judgement) -> Verdict | None:
+    return "skip" if one.skipped else None if one.correct is None else "right" if one.correct else "wrong"
 
-    def __init__(self, path: Path, parts: Parts, size: int, out: Path) -> None:
+
+class Review:
+    """The file is the only state: each judgement and each skip is written into it before the next answer is shown."""
+
+    def __init__(self, path: Path, parts: Parts, size: int, out: Path, documents: Sequence[Path] | None = None) -> None:
         self.path, self._parts, self._size, self._out = path, parts, size, out
-        self._lock, self._skipped = threading.RLock(), dict[str, None]()
-        self._seen: tuple[int, int] | None = None
-        self._whole_text = whole_texts(path, contexts_in)
-        self._pages = lru_cache(maxsize=4)(self._pages_of)
-        self._written: tuple[Path, object] | None = None
+        self._lock, self._skips, self._seen = threading.RLock(), list[str](), ""
         self._refresh()
+        self.evidence = Evidence(path, self._rows, documents)
         require_own_answers(parts, self._rows, path)
         require_writable(path)
-
-    def _version(self) -> tuple[int, int]:
-        with reading(self.path):
-            return (status := self.path.stat()).st_mtime_ns, status.st_size
+        require_writable(out)
+        if not (out / MANIFEST).is_file():
+            require_free_folder(out)
+        elif out.samefile(parts.folder):
+            raise DemurError(f"{out} is the reader that answered, and would be lost. Choose another --out.")
 
     def _refresh(self) -> None:
-        if (version := self._version()) != self._seen:
+        if (version := checksum(self.path)) != self._seen:
             self._file, self._rows = answers_in(self.path)
             drawn = sorted({_key(one): one for one in self._rows if one.answer}.items())[: self._size]
             self._sample, self._seen = dict(drawn), version
@@ -68,10 +73,11 @@ class Review:
         """The key of the next answer to judge; how many are judged, skipped and drawn. Skipped ones come last."""
         with self._lock:
             self._refresh()
-            waiting = [key for key, one in self._sample.items() if one.correct is None]
-            skipped = [key for key in self._skipped if key in waiting]
-            following = next((key for key in waiting if key not in skipped), next(iter(skipped), None))
-            return following, len(self._sample) - len(waiting), len(skipped), len(self._sample)
+            waiting, turns = [key for key, one in self._sample.items() if one.correct is None], dict[str, int]()
+            turns |= {key: 0 for key in waiting if self._sample[key].skipped}
+            turns |= {key: turn for turn, key in enumerate(self._skips, 1) if key in turns}
+            following = min(waiting, key=lambda key: turns.get(key, -1), default=None)
+            return following, len(self._sample) - len(waiting), len(turns), len(self._sample)
 
     def answer(self, key: str) -> Judgement:
         with self._lock:
@@ -80,73 +86,62 @@ class Review:
             return self._sample[key]
 
     def judge(self, key: str, verdict: Verdict, correction: str = "") -> None:
-        with self._lock:
-            self._refresh()
-            if (one := self.answer(key)).correct is not None and verdict != "undo":
-                raise ChangedElsewhere("That answer was just judged elsewhere, and that judgement stays.")
-            self._skipped.pop(key, None)
-            if verdict == "skip":
-                self._skipped[key] = None
-                return
-            correct = {"right": True, "wrong": False}.get(verdict)
-            correction = correction.strip() if verdict == "wrong" else ""
-            if correction.lower() not in ("", NO_ANSWER) and not self._holds(one, correction):
-                raise DemurError("The text does not hold these words. Select them in it, or leave the box empty.")
-            cells = {"correct": "" if correct is None else "yes" if correct else "no", "correction": correction}
-            self._seen = None  # If writing fails, what is in memory is not what is on the disk.
-            self._file.save(one.entry, cells)
-            self._sample[key], self._seen = replace(one, correct=correct, correction=correction), self._version()
+        correction = correction.strip() if verdict == "wrong" else ""
+        is_quote = correction.lower() not in ("", NO_ANSWER)
+        source = self.evidence.source_of_correction(self.answer(key), correction) if is_quote else ""
+        self._change(key, (None, "skip"), verdict, correction, source)
+        self._skips += [key] * (verdict == "skip")
 
-    def _holds(self, one: Judgement, quote: str) -> bool:
-        """True if the whole text is not at hand, since the quote may stand in the rest."""
-        path = self.file_of(one)
-        whole = "\n".join(self._pages(path)) if path else self._whole_text(one)
-        return not whole or " ".join(quote.lower().split()) in " ".join(whole.lower().split())
+    def undo(self, key: str, verdict: Verdict) -> None:
+        """Takes back that verdict, and no other that has been given since."""
+        self._change(key, (verdict,), None, "", "")
+
+    def _change(
+        self, key: str, expected: Sequence[Verdict | None], verdict: Verdict | None, correction: str, source: str
+    ) -> None:
+        with self._lock, reading(self.path), locked(self.path):
+            self._refresh()
+            if _verdict_of(one := self.answer(key)) not in expected:
+                raise ChangedElsewhere("That answer was just judged elsewhere, and that judgement stays.")
+            correct, skipped = {"right": True, "wrong": False}.get(verdict or ""), verdict == "skip"
+            cells = {"correct": "" if correct is None else "yes" if correct else "no", "correction": correction}
+            cells |= {"skipped": "yes" * skipped} if skipped or one.skipped else {}
+            cells |= {"correction_source": source} if source or one.correction_source else {}
+            self._seen = ""  # If writing fails, what is in memory is not what is on the disk.
+            saved = self._file.save(one.entry, cells)
+            changed = replace(one, correct=correct, correction=correction, skipped=skipped, correction_source=source)
+            self._sample[key], self._seen = changed, saved
 
     def results(self) -> dict[Subject, Calibrated]:
-        """So far. A skipped answer counts as wrong until it is judged, or skipping the hard ones would flatter."""
-        with self._lock:
-            reached = takewhile(
-                lambda pair: pair[1].correct is not None or pair[0] in self._skipped, self._sample.items()
-            )
-            return certified(self._parts, self._rows, [one for _, one in reached], len(self._sample))
+        """So far. A skipped answer counts as wrong until it is judged, or skipping the hard ones would flatter.
 
-    def finish(self) -> Path:
-        """Writes the calibrated reader, beside an earlier one if there is one."""
+        So does a gap among the judged ones. Judgements that lie far ahead count once the review reaches them.
+        """
         with self._lock:
             self._refresh()
+            sample = list(self._sample.values())
+            seen = [bool(_verdict_of(one)) for one in sample]
+            ends = (
+                end
+                for end, count in enumerate(accumulate(seen), 1)
+                if seen[end - 1] and count >= _LEAST_SHARE_SEEN * end
+            )
+            return certified(self._parts, self._rows, sample[: max(ends, default=0)], len(sample))
+
+    def finish(self) -> Path:
+        """Writes the calibrated reader, or brings this review's up to date. Any other is kept beside it."""
+        with self._lock, reading(self.path), locked(self.path):
             if not (results := self.results()):
                 raise DemurError("Nothing is judged yet.")
-            made = [result.calibration for result in results.values()]
-            if not self._written or self._written[1] != made:
-                places = (self._out.with_name(self._out.name + f"-{n}" * (n > 1)) for n in count(1))
-                free = next(
-                    place for place in places if not place.exists() or (place.is_dir() and not any(place.iterdir()))
-                )
-                write_judged(self._parts, results, free)
-                self._written = free, made
-            return self._written[0]
-
-    def file_of(self, one: Judgement) -> Path | None:
-        """A file of answers may come from anyone, so only a document that holds the quote is ever shown."""
-        paths = (Path(one.source), self.path.parent / one.source) if is_document(one.source) and one.source else ()
-        for path in (path for path in paths if path.is_file()):
-            if one.answer in self._page(path, one):
-                return path
-        return None
-
-    def text_of(self, one: Judgement) -> str:
-        """As much as can be found of the text that the answer stands in."""
-        path = self.file_of(one)
-        return self._page(path, one) if path else self._whole_text(one) or one.context or one.answer
-
-    def _page(self, path: Path, one: Judgement) -> str:
-        return "".join(self._pages(path)[(one.page or 1) - 1 :][:1])
-
-    @staticmethod
-    def _pages_of(path: Path) -> list[str]:
-        try:
-            with collecting_warnings():
-                return extract(read_bytes(path, FILE_LIMIT), path.name).pages
-        except DemurError:
-            return []
+            out, manifest = self._out, judged_manifest(self._parts, results)
+            manifest = msgspec.structs.replace(manifest, reviewed=self.path.name)
+            if out.exists() and any(out.iterdir()):
+                earlier = read_manifest(out)
+                if earlier.files == manifest.files and earlier.reviewed == manifest.reviewed:
+                    write_manifest(out, manifest)
+                    return out
+                if earlier == msgspec.structs.replace(manifest, reviewed=None):
+                    return out
+                tell(f"{out} held another reader. It is kept as {set_aside(out, 'earlier')}.")
+            write_copy(self._parts, manifest, out)
+            return out

@@ -45,8 +45,9 @@ class OnRay:
         own = {"num_cpus": usable_cores(), "include_dashboard": False} if self._address == "local" else {}
         try:
             ray.init(self._address, log_to_driver=False, logging_level="ERROR", **own)
-        except (ConnectionError, ValueError, RuntimeError) as error:
-            raise DemurError(f"No Ray cluster answers at {self._address} ({first_line(error)}). Check it.") from error
+        except Exception as error:  # Ray raises OSError, AssertionError and plain Exception too.
+            cause = "Ray does not start here" if own else f"No Ray cluster answers at {self._address}"
+            raise DemurError(f"{cause} ({first_line(error)}). Check it, or leave out --ray.") from error
         try:
             task, waiting = ray.remote(num_cpus=1, max_retries=_RETRIES)(_with_warnings), list[Any]()
             while True:

@@ -10,9 +10,9 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from demur.errors import DemurError, first_line
-from demur.files import staged
 from demur.migration import current_state
 from demur.networks.settings import NetworkSettings
+from demur.saving import staged
 
 FORMAT = 2
 

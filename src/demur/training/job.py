@@ -10,13 +10,13 @@ import msgspec
 from demur import downloads
 from demur.digests import digest
 from demur.errors import DemurError, count_of, warn
-from demur.files import require_free_folder
 from demur.labels.example import Example, split_by_paragraph
 from demur.labels.labelled.loading import trainable
 from demur.migration import UNNAMED
 from demur.networks.settings import NetworkSettings, wired_like
 from demur.readers.folder import MANIFEST, question_mark
 from demur.readers.manifest import Manifest
+from demur.saving import require_free_folder
 from demur.tasks.files_named import read_questions
 from demur.training.mixture import Share, is_mixture, read_mixture
 from demur.training.recipes import Recipe

@@ -13,11 +13,11 @@ from filelock import FileLock, Timeout
 
 from demur.cores import usable_cores
 from demur.errors import DemurError, tell, warn
-from demur.files import staged
 from demur.inference.tokens import WordTokenizer
 from demur.labels.squad import write_squad
 from demur.readers.folder import MANIFEST, marks_of, read_manifest, write_manifest, write_trained_questions
 from demur.readers.manifest import Manifest
+from demur.saving import staged
 from demur.text.scripts import count_scripts, is_other_language
 from demur.training import preparation
 from demur.training.batches import Batches

@@ -1,16 +1,15 @@
 """A teacher's targets. They travel as character offsets, so that its tokenizer need not be the student's."""
 
-import sqlite3
 from collections.abc import Sequence
-from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from demur.cache import Cache, CacheError, Entry, cache_folder
 from demur.digests import digest
 from demur.errors import DemurError, first_line
-from demur.files import cache_folder
 from demur.inference.windows import Window
 from demur.labels.example import Example
 from demur.networks.layers import MASKED
@@ -41,7 +40,7 @@ class Teacher:
 
     def __init__(self, folder: Path) -> None:
         self._scanners = open_finder(folder, read_manifest(folder)).scanners()
-        self._cache = cache_folder("teachers", f"{digest((folder / MANIFEST).read_text('utf-8')).hex()[:32]}.sqlite")
+        self._name, self._cache = digest((folder / MANIFEST).read_text("utf-8")).hex(), cache(Cache)
 
     def __call__(self, windows: Sequence[Labelled], width: int) -> Floats:
         """Logits, [windows, 2, width]. Those of a window without a clean example mean nothing."""
@@ -59,21 +58,18 @@ class Teacher:
         return logits
 
     def _targets_of(self, examples: set[Example]) -> dict[Example, Targets]:
-        keys = {example: digest(example.question, example.context) for example in examples}
+        keys = {example: digest(self._name, example.question, example.context)[:16] for example in examples}
         try:
-            self._cache.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self._cache, timeout=600)) as database, database:
-                database.execute("CREATE TABLE IF NOT EXISTS targets (key BLOB PRIMARY KEY, content BLOB)")
-                query = "SELECT content FROM targets WHERE key = ?"
-                rows = {example: database.execute(query, [key]).fetchone() for example, key in keys.items()}
-                fresh = self._read([example for example, row in rows.items() if not row])
-                entries = [(keys[example], targets.tobytes()) for example, targets in fresh.items()]
-                database.executemany("INSERT OR IGNORE INTO targets VALUES (?, ?)", entries)
-        except (OSError, sqlite3.Error) as error:
+            known = dict(self._cache().find(keys.values(), "targets"))
+            fresh = self._read([example for example, key in keys.items() if key not in known])
+            for example, targets in fresh.items():
+                self._cache().add(Entry(keys[example], {"targets": [targets.tobytes()]}))
+            self._cache().commit()
+        except CacheError as error:
             raise DemurError(
-                f"{self._cache} cannot be used ({first_line(error)}). Remove it, or set DEMUR_CACHE."
+                f"{cache_folder()} cannot be used ({first_line(error)}). Run this again, or set DEMUR_CACHE."
             ) from error
-        return fresh | {example: np.frombuffer(row[0], _TARGET) for example, row in rows.items() if row}
+        return fresh | {example: np.frombuffer(known[key], _TARGET) for example, key in keys.items() if key in known}
 
     def _read(self, examples: list[Example]) -> dict[Example, Targets]:
         queries = [Query(example.question, [Passage(text=example.context)]) for example in examples]

@@ -16,7 +16,6 @@ from demur.errors import DemurError, first_line
 from demur.export.fused import fused_graph
 from demur.export.probes import probe_windows
 from demur.export.weights import in_int8, serialised, stored_weights
-from demur.files import write_text
 from demur.inference.runtime import open_session
 from demur.inference.scanner import Scanner
 from demur.inference.windows import Window
@@ -28,6 +27,7 @@ from demur.readers.folder import NETWORK, open_tokenizer, write_network
 from demur.readers.manifest import Manifest, Precision
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
+from demur.saving import write_text
 from demur.training.models import Model
 from demur.training.tracing import traced_graph, unpacked
 from demur.training.validation import batched_logits

@@ -1,75 +1,151 @@
-"""Numbers and sums of money in a text, and their normal forms."""
+"""Numbers and sums of money in a text. A value accounts for all of its number, or there is none and a note says why."""
 
 from collections.abc import Iterator
 from decimal import Decimal
+from fractions import Fraction
 
 import regex
-from number_parser import parse_number
-from price_parser import Price
 
-from demur.values.found import Found
+from demur.values.found import IS_A_RANGE, DecimalMark, Found, Unclear
+from demur.values.numerals import NUMERAL, amount_of, exactly
 
-_WORD = (
-    r"(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
-    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million|billion)\b"
-)
-SPELT = rf"\b{_WORD}(?:(?:\s*-\s*|\s+|(?<=hundred|thousand)\s+and\s+){_WORD})*"
-DIGITS = r"(?<![\d.,])(?:\d{1,3}(?:[\u00a0\u202f' ]\d{3})+(?![\d,.]\d{3})(?:[.,]\d+)?|\d+(?:[.,]\d+)*)"
-_SIGN = r"(?P<sign>(?<![\w)-])[-\u2212])?"
-_SCALE = r"(?:\s*(?P<scale>thousand|million|billion|(?<=\d)(?:k|m|bn))\b)?"
-_SYMBOL = r"(?:\b(?:US|A|C|CA|AU|NZ|HK|S|R))?\p{Sc}"
 _IN_THOUSANDTHS = "BHD JOD KWD OMR TND".split()
 _CODES = """AED ARS AUD BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK JPY KES KRW MXN MYR NGN
 NOK NZD PHP PKR PLN QAR RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR""".split()
-_CODE = rf"\b(?-i:{'|'.join(_CODES + _IN_THOUSANDTHS)}|Rs\.?|kr\.?)"
-_HUNDREDTHS = r"(?:cents?|pence|\u00a2)"
+_CODE = rf"(?<!\p{{L}})(?-i:{'|'.join(_CODES + _IN_THOUSANDTHS)}|R[sp]\.?|RM|kr\.?|z\u0142|K\u010d)(?!\p{{L}})"
+_SYMBOL = r"(?:\b(?:US|A|C|CA|AU|NZ|HK|S|R))?\p{Sc}"
+_HUNDREDTHS = r"(?:cents?|pence|paise|\u00a2|(?<=\d)p)"
 _NAME = (
     r"(?:(?:US|U\.S\.|United\s+States)\s+)?"
-    r"(?:dollars?|euros?|pounds?(?:\s+sterling)?|francs?|yen|yuan|rupees?|cents?|pence)\b"
+    rf"(?:dollars?|euros?|pounds?(?:\s+sterling)?|francs?|yen|yuan|rupees?|{_HUNDREDTHS})\b"
 )
-_SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "bn": 10**9, "billion": 10**9}
-
-_NUMBER = regex.compile(
-    rf"(?i)(?P<words>{SPELT})(?:\s*\((?P<digits>{DIGITS})%?\))?|{_SIGN}(?<!\p{{L}})(?P<digits>{DIGITS}){_SCALE}(?:\s?%)?"
+_SIGN = r"(?P<sign>(?<![\w)%\u2013-])[-\u2212\u2013]|\b(?:minus|negative)\s+)"
+_REACH = 24
+_BEFORE = regex.compile(
+    rf"(?ir){_SIGN}?(?:(?P<currency>(?:{_CODE}\s?)?{_SYMBOL}|{_CODE})\s{{0,9}}(?P<sign>[-\u2212\u2013])?)?"
 )
-_MONEY = regex.compile(
-    rf"""(?ix)
-    (?:(?P<words>{SPELT})\s+{_NAME}\s*)? (?P<open>\()?
-    (?: {_SIGN} (?P<currency>(?:{_CODE}\s?)?{_SYMBOL}|{_CODE}) \s* (?P<sign>[-\u2212])? (?P<digits>{DIGITS}) {_SCALE}
-      | {_SIGN} (?P<digits>{DIGITS}) {_SCALE} \s? (?P<currency>\p{{Sc}}|{_CODE}(?!\w)|{_NAME}) )
-    (?(open)\))
-    | (?P<words>{SPELT}) \s+ (?P<currency>{_NAME})"""
+_AFTER = regex.compile(
+    r"(?i)(?P<short>(?:k|mm?|b|t|cr| (?:k|mm?|b))(?![\w&]|[-./]\w))?"
+    rf"(?:\s?(?P<percent>%)|\s?(?P<currency>\p{{Sc}}(?!\d)|{_CODE}(?!\s?\d))|\s*(?P<currency>{_NAME}))?"
 )
-_RANGE_BEFORE = regex.compile(r"(?r)(?<![\d-])\d{1,3}(?:[-\u2013]| to )")
-_RANGE_AFTER_A_SUM = regex.compile(rf"(?:[-\u2013]\p{{Sc}}?|(?: [-\u2013] | to )\p{{Sc}}){DIGITS}")
+_SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "cr": 10**7, "b": 10**9, "t": 10**12}
+_UNKNOWN_SCALE = regex.compile(
+    r"(?i)\s?(?:\p{L}+illi(?:on|ard|one)(?:s|en)?|mrd|mill|bil|bill?n|tsd|arab|hundredths?)\b"
+)
+_EXPONENT = regex.compile(r"\^-?\d+|[\u2070\u00b9\u00b2\u00b3\u2074-\u207b]+")
+_RESTATING = regex.compile(r"(?i)\s*(?:(?:per\s?cent|only)\s*)?[(\[]\s*")
+_BETWEEN_ENDS = regex.compile(r"(?i)\s?[-\u2013\u2014]\s?|-?\s+(?:to|or|through)\s+|-to-")
+_BETWEEN = regex.compile(r"(?ir)\bbetween\s+")
 _CREDIT_MARK = regex.compile(r" ?CR\b|-(?!\S)")
-_IS_A_RANGE = "It is a range, and so has no one value."
 _MAY_BE_NEGATIVE = "It may be a negative sum, written as in accounts."
+_SEVERAL = "It is several numbers."
+_DISAGREE = "Its words and its digits disagree."
 
 
-def numbers_in(text: str) -> Iterator[Found]:
-    return (as_found(text, match, amount_of(match)) for match in _NUMBER.finditer(text))
+def numbers_in(text: str, mark: DecimalMark | None = None) -> Iterator[Found]:
+    """A run of digits keeps its leading zeros, as an account's number needs."""
+    for found in _amounts_in(text, mark):
+        is_digits = found.value and (written := text[found.start : found.end]).isdecimal()
+        yield found._replace(value=written if is_digits else found.value, currency=None)
 
 
-def money_in(text: str) -> Iterator[Found]:
+def money_in(text: str, mark: DecimalMark | None = None) -> Iterator[Found]:
     """A bare number counts too, as in a table whose header names the currency."""
-    sums: list[Found] = []
-    for match in _MONEY.finditer(text):
-        if not sums or match.start() >= sums[-1].end:
-            sums.append(_sum_of(text, match))
-    bare = (one for one in numbers_in(text) if not any(one.start < s.end and s.start < one.end for s in sums))
-    for found in (*sums, *(one for one in bare if text[one.end - 1].isdigit())):
-        yield _as_in_accounts(text, found)
+    for found in _amounts_in(text, mark):
+        written = text[found.start : found.end]
+        if found.currency or (regex.fullmatch(r"\W?[\d.,'\u2019\s]+\p{L}*", written) and found.note != _SEVERAL):
+            yield _as_in_accounts(text, _in_whole_units(found))
 
 
-def _sum_of(text: str, match: regex.Match[str]) -> Found:
-    amount, currency = amount_of(match), " ".join(match["currency"].split())
-    if amount and regex.fullmatch(_HUNDREDTHS, currency, regex.IGNORECASE):
-        amount, currency = amount / 100, ""
-    found = as_found(text, match, amount)._replace(currency=currency or None)
-    if upper := _RANGE_AFTER_A_SUM.match(text, found.end):
-        return found._replace(end=upper.end(), value=None, note=_IS_A_RANGE)
-    return found._replace(start=found.start + 1, end=found.end - 1) if text[found.start] == "(" else found
+def _amounts_in(text: str, mark: DecimalMark | None) -> list[Found]:
+    found: list[Found] = []
+    for numeral in NUMERAL.finditer(text):
+        taken = found[-1].end if found else 0
+        if numeral.start() >= taken and (one := _amount_at(text, numeral, taken, mark)):
+            found.append(one)
+            while len(found) > 1 and (both := _as_one(text, *found[-2:])):
+                found[-2:] = [both]
+    return found
+
+
+def _amount_at(text: str, numeral: regex.Match[str], taken: int, mark: DecimalMark | None) -> Found | None:
+    """With its sign, its currency and a scale such as the m of $5m. None for the digits of a name, such as A4."""
+    low = max(0, numeral.start() - _REACH)
+    before, after = _BEFORE.match(text[low : numeral.start()]), _AFTER.match(text, numeral.end())
+    start, end = max(taken, numeral.start() - len(before[0])), after.end()
+    currency = " ".join((before["currency"] or after["currency"] or "").split()) or None
+    if not before["currency"] and text[start - 1 : start].isalpha():
+        return None
+    short, scale = (after["short"] or "").lower(), 1
+    try:
+        if short == "k" or (short and currency and after["short"] != "CR"):
+            scale = _SHORT_SCALES[short.strip()]
+        elif short in ("m", "b") or after["short"] in ("MM", "T"):
+            raise Unclear(f"Its {after['short']} may be a scale or a unit.")
+        elif short:
+            end = numeral.end()
+        if rest := _UNKNOWN_SCALE.match(text, numeral.end()) or (not currency and _EXPONENT.match(text, numeral.end())):
+            end = rest.end()
+            raise Unclear("Its scale is not known.")
+        if not before["currency"] and regex.fullmatch(r"\d+ \d{3}\.\d\d", numeral[0]):
+            raise Unclear("It may be a count and a price, or one number.")
+        is_scaled_in_english = (scale > 1 or numeral["scale"]) and currency in ("$", "\u00a3", "US$", "USD", "GBP")
+        own_mark = "." if currency in _IN_THOUSANDTHS or (is_scaled_in_english and not mark) else mark
+        amount = amount_of(numeral, own_mark, scale)
+    except Unclear as doubt:
+        return Found(start, end, None, str(doubt), currency)
+    is_negative = amount and before["sign"] and start == numeral.start() - len(before[0])
+    return Found(start, end, f"{amount.copy_negate() if is_negative else amount:f}", None, currency)
+
+
+def _as_one(text: str, first: Found, second: Found) -> Found | None:
+    """Two neighbours, if neither means anything without the other."""
+    if len(gap := text[first.end : second.start].lower()) > _REACH:
+        return None
+    both = Found(first.start, second.end, None, first.note or second.note, first.currency or second.currency)
+    is_spelt, other_is_spelt = (not any(map(str.isdigit, text[one.start : one.end])) for one in (first, second))
+    amount, other = (Decimal(one.value or "NaN") for one in (first, second))
+    if _RESTATING.fullmatch(gap) and text[second.end : second.end + 1] in (")", "]") and is_spelt != other_is_spelt:
+        in_digits = second if is_spelt else first
+        agree = _in_whole_units(first).value and len({_fraction_of(first), _fraction_of(second)}) == 1
+        both = both._replace(end=second.end + 1, currency=in_digits.currency or both.currency)
+        return both._replace(value=in_digits.value) if agree else both._replace(note=both.note or _DISAGREE)
+    is_cents = _is_hundredths(second) or text[second.start : second.end].endswith("/100")
+    if first.currency and is_cents and not _is_hundredths(first) and gap.split() in ([], ["and"], [","], ["&"]):
+        if not (first.value and second.value):
+            return both
+        total = abs(_fraction_of(first)) + _fraction_of(second)
+        return both._replace(value=f"{exactly(total).copy_sign(amount):f}")
+    if first.note != _SEVERAL and _is_range(text, first, second, amount.is_nan() or other.is_nan() or amount < other):
+        return both._replace(note=IS_A_RANGE)
+    is_glued = gap in ("-", "\u2013", "/", ":") and not (first.currency or second.currency or is_spelt)
+    goes_on = gap == " " and regex.search(r"(?i)(?:illion|thousand|crore|lakh)$", text[first.start : first.end])
+    is_spoken_sum = gap == " " and first.currency and is_spelt and other_is_spelt and not second.currency
+    return both._replace(note=_SEVERAL) if is_glued or goes_on or is_spoken_sum else None
+
+
+def _is_range(text: str, first: Found, second: Found, rises: bool) -> bool:
+    gap, (lower, upper) = text[first.end : second.start], (text[one.start : one.end] for one in (first, second))
+    is_between = gap.lower().split() == ["and"] and _BETWEEN.match(text[max(0, first.start - _REACH) : first.start])
+    if not (rises and (is_between or _BETWEEN_ENDS.fullmatch(gap))):
+        return False
+    # "Item 3 - $45" and "Item 3 - 45.00" are a label and its price.
+    is_a_price = (second.currency and not upper[0].isalnum()) or ("." in upper and "." not in lower and " " in gap)
+    return bool(first.currency) or not (is_a_price and not any(map(str.isalpha, gap)))
+
+
+def _is_hundredths(found: Found) -> bool:
+    return bool(regex.fullmatch(rf"(?i)p|{_HUNDREDTHS}", found.currency or ""))
+
+
+def _fraction_of(found: Found) -> Fraction:
+    return Fraction(_in_whole_units(found).value or -1)
+
+
+def _in_whole_units(found: Found) -> Found:
+    if not _is_hundredths(found):
+        return found
+    return found._replace(value=found.value and f"{exactly(Fraction(found.value) / 100):f}", currency=None)
 
 
 def _as_in_accounts(text: str, found: Found) -> Found:
@@ -77,36 +153,6 @@ def _as_in_accounts(text: str, found: Found) -> Found:
     if not found.value:
         return found
     whole, _, cents = found.value.partition(".")
-    in_brackets = text[found.start - 1 : found.start] + text[found.end : found.end + 1] == "()"
+    in_brackets = regex.search(r"\($", text[max(0, found.start - 1) : found.start]) and text.startswith(")", found.end)
     note = _MAY_BE_NEGATIVE if in_brackets or _CREDIT_MARK.match(text, found.end) else found.note
     return found._replace(value=f"{whole}.{cents:0<2}", note=note)
-
-
-def amount_of(match: regex.Match[str]) -> Decimal | None:
-    """Its `digits` if it has any, or else its `words`."""
-    parts = match.groupdict()
-    if digits := parts["digits"]:
-        # Three decimals would be taken for a thousand, which "0.125" cannot be.
-        amount = Price.fromstring(digits, decimal_separator=digits[1] if regex.match(r"0[.,]", digits) else None).amount
-        if parts.get("currency") in (None, *_IN_THOUSANDTHS) and regex.fullmatch(r"\d+\.\d{3}", digits):
-            amount = Decimal(digits)
-    else:
-        amount = _spelt(parts["words"])
-    if amount is not None and (scale := parts.get("scale")):
-        amount = (amount * _SCALES[scale.lower()]).quantize(Decimal(1))
-    return -amount if amount and parts.get("sign") else amount
-
-
-def _spelt(words: str) -> Decimal | None:
-    number = parse_number(" ".join(words.replace("-", " ").split()), language="en")
-    return None if number is None else Decimal(number)
-
-
-def as_found(text: str, match: regex.Match[str], amount: Decimal | None, form: str = "{}") -> Found:
-    """It has no value if it ends a range, or if its words and its digits disagree."""
-    start, end = match.span()
-    if lower := _RANGE_BEFORE.match(text[max(0, start - 8) : start]):
-        return Found(start - len(lower[0]), end, None, _IS_A_RANGE)
-    if match["words"] and match["digits"] and _spelt(match["words"]) not in (None, amount_of(match)):
-        return Found(start, end, None, "Its words and its digits disagree.")
-    return Found(start, end, None if amount is None else form.format(f"{amount:f}"))

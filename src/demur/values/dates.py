@@ -1,31 +1,37 @@
 """Dates in a text, and their ISO form."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import date
 
 import regex
-from dateutil import parser
-from number_parser import parse_ordinal
 
-from demur.values.found import DateOrder, Found
+from demur.values.found import IS_A_RANGE, DateOrder, Found
 
+_FURTHEST_YEAR_AHEAD = 20
+"""A year of two digits that would lie further ahead is of the last century."""
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
+fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split()
+_DAYS = {word: day for day, word in enumerate(_ORDINALS, 1)} | {"twenty": 20, "thirty": 30, "thirtieth": 30}
 _MONTH = (
     r"(?P<month>\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b)\.?"
 )
-_SPELT_DAY = (
-    r"(?P<day>\b(?:(?:twenty|thirty)[\s-])?"
-    r"(?:first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen|twentie|thirtie)th)\b)"
-)
+_SPELT_DAY = rf"(?P<day>\b(?:(?:twenty|thirty)[\s-])?(?:{'|'.join(_ORDINALS)}|thirtieth)\b)"
 _DAY = r"(?P<day>(?<!\d)\d{1,2}(?!\d))(?:\s?(?:s\s?t|n\s?d|r\s?d|t\s?h)\b|\.)?"
 """Text from a PDF often has a space before or inside a raised ending."""
 _YEAR = r"[\s,]*(?:(?:of\s+)?(?P<year>(?:1[6-9]|2[01])\d\d)|['\u2019](?P<year>\d\d))(?!\d)"
+_SHORT_YEAR = r"(?<=\b\p{L}{3})[ ](?P<year>\d\d)(?=[^\S\n]*(?:$|\n|[,;)|]|\.(?!\d))|\s+\d\d?:\d\d)"
+"""As in "05 Mar 24", where no word follows that the digits could count."""
+_UNTIL = r"(?P<range>\s?[-\u2013\u2014]\s?|\s+(?:to|through|until|and|or|&)\s+)"
 _WRITTEN = regex.compile(
     rf"""(?ix)
       {_DAY} [-/] {_MONTH} [-/] (?P<year>\d{{4}}|\d\d) (?!\d)
-    | (?:the\s+(?=\S+\s+day\s+of))? (?:{_DAY}|{_SPELT_DAY}) \s* (?:day\s+)? (?:of\s+)? {_MONTH} (?:{_YEAR}|(?!\s*\d))
-    | {_MONTH} \s* (?:the\s+)? {_DAY} (?:{_YEAR})?
-    | {_MONTH} {_YEAR}"""
+    | (?P<year>\b(?:19|20)\d\d) [-/\s] {_MONTH} [-/\s] {_DAY} (?!{_YEAR})
+    | (?:(?<![\w/.:-]) {_DAY} (?!\s-\s) {_UNTIL})? (?:the\s+(?=\S+\s+day\s+of))? (?:{_DAY}|{_SPELT_DAY})
+      (?:(?<=[a-z]),)? \s* (?:day\s+)? (?:of\s+)? {_MONTH} (?:{_YEAR}|{_SHORT_YEAR}|(?!\s*\d))
+    | {_MONTH} \s* (?:the\s+)? (?:{_DAY}|{_SPELT_DAY}) (?:{_UNTIL} {_DAY} (?={_YEAR}))? (?:{_YEAR})?
+    | (?:{_MONTH} {_UNTIL})? {_MONTH} {_YEAR}"""
 )
 _IN_DIGITS = regex.compile(r"(?<![\w./-])(\d{4}|\d\d?)(?P<mark>[./-])(\d\d?)(?P=mark)(\d{4}|\d\d?)(?![\d/-]|\.\d)")
 
@@ -41,20 +47,13 @@ def order_shown_by(texts: Iterable[str]) -> DateOrder | None:
 
 
 def dates_in(text: str, order: DateOrder | None = None) -> Iterator[Found]:
-    for match in _WRITTEN.finditer(text):
-        end = match.end() - (not match["year"] and match[0].endswith("."))
-        day = match["day"] and (
-            match["day"] if match["day"].isdigit() else parse_ordinal(match["day"].replace("-", " "))
-        )
-        if not match["year"]:
-            yield Found(match.start(), end, None, "The date has no year.")
-        elif value := _parsed(f"{day or 1} {match['month']} {match['year']}", day_first=True):
-            yield Found(match.start(), end, value if day else value[:7])
+    yield from filter(None, map(_written, _WRITTEN.finditer(text)))
     for match in _IN_DIGITS.finditer(text):
         if len(match[1]) == 4:
-            readings = {"mdy": _parsed(match[0], day_first=False)}
+            readings = {"ymd": _in_iso(match[1], int(match[3]), int(match[4]))}
         elif len(match[4]) > 1:
-            readings = {name: _parsed(match[0], day_first=name == "dmy") for name in ("dmy", "mdy")}
+            first, second = int(match[1]), int(match[3])
+            readings = {"dmy": _in_iso(match[4], second, first), "mdy": _in_iso(match[4], first, second)}
         else:
             continue
         if len(values := set(readings.values()) - {None}) > 1 and not order:
@@ -65,8 +64,25 @@ def dates_in(text: str, order: DateOrder | None = None) -> Iterator[Found]:
             yield Found(match.start(), match.end(), readings.get(order or "") or values.pop())
 
 
-def _parsed(text: str, day_first: bool) -> str | None:
+def _written(match: regex.Match[str]) -> Found | None:
+    start, end = match.start(), match.end() - (not match["year"] and match[0].endswith("."))
+    if match["range"]:
+        return Found(start, end, None, IS_A_RANGE)
+    if not match["year"]:
+        return Found(start, end, None, "The date has no year.")
+    day, month = (match["day"] or "1").lower(), _MONTHS.index(match["month"][:3].lower()) + 1
+    value = _in_iso(match["year"], month, int(day) if day.isdigit() else _spelt_day(day))
+    return Found(start, end, value if match["day"] else value[:7]) if value else None
+
+
+def _spelt_day(words: str) -> int:
+    return sum(_DAYS[word] for word in regex.split(r"[\s-]", words))
+
+
+def _in_iso(year: str, month: int, day: int) -> str | None:
+    whole = int(year) + 2000 * (len(year) == 2)
+    whole -= 100 * (len(year) == 2 and whole > date.today().year + _FURTHEST_YEAR_AHEAD)
     try:
-        return parser.parse(text, dayfirst=day_first, default=datetime(2000, 1, 1)).date().isoformat()
-    except (ValueError, OverflowError):
+        return date(whole, month, day).isoformat()
+    except ValueError:
         return None

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import regex
 
-from demur.values.amounts import DIGITS, SPELT, amount_of, as_found
-from demur.values.found import Found
+from demur.values.amounts import numbers_in
+from demur.values.found import IS_A_RANGE, DecimalMark, Found
 
 _UNITS = {
     "year": "P{}Y",
@@ -17,54 +17,81 @@ _UNITS = {
     "minute": "PT{}M",
     "second": "PT{}S",
 }
-_OTHER_NAMES = {"yr": "year", "mo": "month", "wk": "week", "hr": "hour", "min": "minute", "fortnight": "week"}
-_HALF = r"(?:\s+and\s+(?:a|one)[\s-]half|\s?\u00bd|[\s-]1/2)"
-_COUNT = (
-    rf"(?:(?P<words>{SPELT})(?:\s*[(\[](?P<digits>\d+)[)\]])?"
-    rf"|\(?(?<!/)(?P<digits>{DIGITS})\)?(?:\s*\((?P<words>{SPELT})\))?"
-    r"|(?P<only_half>\b(?:a\s+|one[\s-])?half(?:\s+an?)?|\u00bd|\b1/2)|\ban?(?=\s))"
-)
+_OTHER_NAMES = {"yr": "year", "mo": "month", "wk": "week", "hr": "hour", "h": "hour", "min": "minute", "sec": "second"}
+_MULTIPLES = {"fortnight": (2, "week"), "decade": (10, "year")}
+_IN_SMALLER_UNITS = {"year": (12, "month"), "day": (24, "hour"), "hour": (60, "minute"), "minute": (60, "second")}
 _FILLER = (
     r"(?:(?P<kind>business|working)[\s-]+|(?:calendar|additional|consecutive|successive|further|full|contract)[\s-]+)*"
 )
-_LENGTH = regex.compile(
-    rf"(?i){_COUNT}(?P<half>{_HALF})?[\s-]*{_FILLER}(?P<unit>{'|'.join([*_UNITS, *_OTHER_NAMES])})s?\b"
-    r"(?P<half>\s+and\s+a\s+half\b)?"
+_UNIT = rf"{_FILLER}(?P<unit>{'|'.join([*_UNITS, *_OTHER_NAMES, *_MULTIPLES])})"
+_END = r"s?(?!\p{L})(?P<half>\s+and\s+a\s+half\b)?(?P<open>\s+or\s+(?:two|so)\b(?![\s-]+\w+s\b))?"
+_AFTER_A_COUNT = regex.compile(
+    rf"(?i)(?:-(?P<unit>year|month|week|hour)ly\b|\)?(?:\s+(?:of\s+)?an?\s)?[\s-]*{_UNIT}){_END}"
 )
-_EVERY = regex.compile(
-    r"(?i)\b(?:(?P<unit>year|month|week)[\s-]+to[\s-]+(?P=unit)|(?<![\w-])(?P<unit>annual|year|month)ly\b"
-    r"|(?<![\w-])(?P<unit>annual)\b)"
+_JUST_ONE = regex.compile(
+    rf"(?i)\b(?P<often>(?:twice|thrice|times)\s+)?(?:an?|(?P<other>every\s+other))\s+(?!second\s+\w|h\b){_UNIT}{_END}"
 )
+_EVERY = {
+    r"(?:semi|half)[\s-]?(?:annual(?:ly)?|yearly)|twice[\s-](?:yearly|annually)": "P6M",
+    r"(?:bi|tri|semi|half|twice|thrice|times)[\s-]?(?:annual(?:ly)?|(?:year|month|week|dai|hour)ly)": None,
+    r"year[\s-]+to[\s-]+year|annual(?:ly)?|yearly": "P1Y",
+    r"month[\s-]+to[\s-]+month|monthly": "P1M",
+    r"week[\s-]+to[\s-]+week|weekly": "P1W",
+    r"biennial(?:ly)?": "P2Y",
+    r"quarterly": "P3M",
+    r"fortnightly": "P2W",
+    r"daily": "P1D",
+}
+_ANY_OF_THOSE = regex.compile(rf"(?i)(?<![\w-])(?:{'|'.join(f'({words})' for words in _EVERY)})\b")
+_SAYS_HOW_OFTEN = "It says how often, and gives no one length of time."
 _TERMS_OF_PAYMENT = regex.compile(r"(?i)\bnet (\d{1,3})\b(?![.,]\d|\s*\p{Sc}|[\s-]*days?)")
 
 
-def durations_in(text: str) -> Iterator[Found]:
+def durations_in(text: str, mark: DecimalMark | None = None) -> Iterator[Found]:
     """Parts that follow each other, as in "two years and six months", are one duration."""
     found: list[Found] = []
-    for one in (_length_of(text, match) for match in _LENGTH.finditer(text)):
+    for one in sorted(_all_lengths(text, mark), key=lambda one: (one.start, -one.end)):
         last = found[-1] if found else None
-        is_next_to_it = last and text[last.end : one.start] in (" and ", " ", ", ", ", and ")
+        if last and one.start < last.end:
+            continue
+        is_next_to_it = last and text[last.end : one.start] in (" and ", " ", "", ", ", ", and ")
         if last and is_next_to_it and last.value and one.value and _is_longer_unit(last.value, one.value):
             rest = one.value.removeprefix("PT" if "T" in last.value else "P")
             one = found.pop()._replace(end=one.end, value=last.value + rest)
         found.append(one)
-    yield from found
-    for match in _EVERY.finditer(text):
-        yield Found(match.start(), match.end(), _UNITS[match["unit"].lower().replace("annual", "year")].format(1))
+    return iter(found)
+
+
+def _all_lengths(text: str, mark: DecimalMark | None) -> Iterator[Found]:
+    # A letter before a digit would make it a name's, but 1h30min is two lengths.
+    spaced = regex.sub(r"(?<=\d)h(?=\d)", " ", text)
+    for count in numbers_in(spaced, mark):
+        if unit := _AFTER_A_COUNT.match(text, count.end):
+            in_brackets = unit[0].startswith(")") and text[count.start - 1 : count.start] == "("
+            yield _length_of(count._replace(start=count.start - in_brackets), unit)
+    for unit in _JUST_ONE.finditer(text):
+        count = Found(unit.start(), unit.end(), "2" if unit["other"] else "1")
+        yield count._replace(value=None, note=_SAYS_HOW_OFTEN) if unit["often"] else _length_of(count, unit)
+    for match in _ANY_OF_THOSE.finditer(text):
+        value = list(_EVERY.values())[match.lastindex - 1]
+        yield Found(match.start(), match.end(), value, None if value else _SAYS_HOW_OFTEN)
     for match in _TERMS_OF_PAYMENT.finditer(text):
         yield Found(match.start(), match.end(), _UNITS["day"].format(match[1]))
 
 
-def _length_of(text: str, match: regex.Match[str]) -> Found:
-    count = amount_of(match) if match["words"] or match["digits"] else Decimal(0 if match["only_half"] else 1)
-    if count is not None:
-        count += Decimal("0.5") if match["half"] or match["only_half"] else 0
-        count *= 2 if match["unit"].lower() == "fortnight" else 1
-    unit = _OTHER_NAMES.get(match["unit"].lower(), match["unit"].lower())
-    found = as_found(text, match, count, _UNITS[unit])
-    if match["kind"] and found.value:
-        return found._replace(note=f"It counts {match['kind'].lower()} {unit}s only.")
-    return found
+def _length_of(count: Found, rest: regex.Match[str]) -> Found:
+    found = count._replace(end=rest.end(), value=None)
+    if not count.value or rest["open"]:
+        return found._replace(note=count.note or IS_A_RANGE)
+    if (name := rest["unit"].lower()) == "h" and regex.match(r"\d+(?!\d*\s?min)", rest.string, pos=rest.end()):
+        return found._replace(note="It may be a time of day.")
+    times, unit = _MULTIPLES.get(name, (1, _OTHER_NAMES.get(name, name)))
+    amount = (Decimal(count.value).copy_abs() + (Decimal("0.5") if rest["half"] else 0)) * times
+    parts, smaller = _IN_SMALLER_UNITS.get(unit, (1, unit))
+    if 0 < amount < 1 and amount * parts % 1 == 0 and not rest["kind"]:
+        amount, unit = Decimal(int(amount * parts)), smaller
+    note = rest["kind"] and f"It counts {rest['kind'].lower()} {unit}s only."
+    return found._replace(value=_UNITS[unit].format(f"{amount:f}"), note=note)
 
 
 def _is_longer_unit(first: str, second: str) -> bool:

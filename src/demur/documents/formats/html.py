@@ -28,9 +28,6 @@ _BLOCKS = {
 _NEVER_SHOWN = {
     *"head title script style template noscript nav del s strike select svg iframe object rp datalist".split()
 }
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_HIDING_RULE = re.compile(r"(?:^|(?<=\}))([^{}@]{1,500})\{([^{}]{1,2000})(?=\})")
-_MEDIA_RULE = re.compile(r"@media[^{}@]*+\{(?:[^{}@]*+\{[^{}]*+\})*+[^{}@]*+\}|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _MENU_ROLES = ("navigation", "search", "menu", "menubar")
 _MENU_NAME = re.compile(r"(?:^|[\s_-])(?:nav|navbar|navigation|menu|breadcrumbs?|toc|sidebar|quickview)(?:$|[\s_-])")
 _PERMALINK = re.compile(r"\s*[\u00b6#\u00a7\U0001f517\ue000-\uf8ff]\s*")
@@ -52,36 +49,34 @@ def add_html(builder: Builder, markup: str, name: str) -> str:
     if root is None:
         return ""
     title, roots = root.findtext(".//head/title") or "", [root, *root.itersiblings()]  # What follows </html>.
-    hiding = _hiding_selectors(root)
+    sheets = [
+        sheet for part in roots for sheet in part.xpath(".//style[not(ancestor::noscript or ancestor::template)]")
+    ]
     for part in roots:
-        _drop_unseen(part, hiding, name)
+        _drop_unseen(part, sheets, name)
         _Flow(builder, name).add(part)
     return title
 
 
-def _hiding_selectors(root: Element) -> set[str]:
-    """Those that the page's own style sheets hide at every width. Only `.class` and `#id` are looked up."""
-    rules = _HIDING_RULE.findall(_MEDIA_RULE.sub("", "".join(style.text or "" for style in root.iter("style"))))
-    hiding = {name.strip() for names, body in rules if _HIDING_STYLE.search(body) for name in names.split(",")}
-    # Another rule, such as one for `.tab.active`, may show some of them again.
-    showing = " ".join(names for names, body in rules if "display" in body and not _HIDING_STYLE.search(body))
-    return hiding.difference(re.findall(r"[.#][\w-]+", showing))
-
-
-def _drop_unseen(root: Element, hiding: set[str], name: str) -> None:
-    walk, depth, unseen = etree.iterwalk(root, events=("start", "end")), 0, []
-    for event, element in walk:
-        depth += 1 if event == "start" else -1
-        if depth > NESTING_LIMIT:
+def _drop_unseen(root: Element, sheets: list[Element], name: str) -> None:
+    depth = 0
+    for event, _ in etree.iterwalk(root, events=("start", "end")):
+        if (depth := depth + (1 if event == "start" else -1)) > NESTING_LIMIT:
             raise too_deep(name)
-        if event == "start" and element.tag not in ("html", "body") and _is_unseen(element, hiding):
+    if sheets or root.xpath("boolean(//@style)"):
+        from demur.documents.formats.html_styles import drop_hidden
+
+        drop_hidden(root, sheets)
+    walk, unseen = etree.iterwalk(root, events=("start",)), []
+    for _, element in walk:
+        if element.tag not in ("html", "body") and _is_unseen(element):
             unseen.append(element)
             walk.skip_subtree()
     for element in unseen:
         element.drop_tree()
 
 
-def _is_unseen(element: Element, hiding: set[str]) -> bool:
+def _is_unseen(element: Element) -> bool:
     tag, attributes = element.tag, element.attrib
     if tag in _NEVER_SHOWN or (tag == "a" and _PERMALINK.fullmatch(element.text_content())):
         return True
@@ -91,8 +86,6 @@ def _is_unseen(element: Element, hiding: set[str]) -> bool:
     return (
         attributes.get("hidden", "until-found") != "until-found"
         or attributes.get("role") in _MENU_ROLES
-        or bool(_HIDING_STYLE.search(attributes.get("style", "")))
-        or not hiding.isdisjoint([f"#{own_id}", *(f".{name}" for name in classes.split())])
         or (bool(_MENU_NAME.search(f"{classes} {own_id}".lower())) and _is_mostly_links(element))
     )
 

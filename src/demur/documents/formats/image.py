@@ -5,7 +5,7 @@ import io
 from demur.documents import scans
 from demur.documents.blocks import Document
 from demur.documents.formats.pdf.layout import lay_out
-from demur.documents.limits import PIXEL_LIMIT
+from demur.documents.limits import AFTER_EACH_PAGE, PIXEL_LIMIT
 from demur.errors import DemurError, first_line, tell
 
 
@@ -22,6 +22,7 @@ def read(content: bytes, name: str) -> Document:
             tell(f"Reading {name} by OCR.")
             picture = ImageOps.exif_transpose(frame).convert("RGBA")
             pages.append(scans.read_scan(Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture)))
+            AFTER_EACH_PAGE.get()()
     except Image.DecompressionBombError as error:
         raise DemurError(f"{name} is over the limit of {PIXEL_LIMIT:,} pixels. Scale it down.") from error
     except (OSError, SyntaxError, ValueError) as error:

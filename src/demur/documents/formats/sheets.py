@@ -23,12 +23,24 @@ def read(content: bytes, name: str) -> Document:
         _require_no_answers(sheet, name)
         if not sheet.hidden:
             builder.heading(title, 1)
-            _add_sheet(builder, sheet)
+            _add_sheet(builder, sheet.as_shown())
     hidden = ", ".join(title for title, sheet in sheets.items() if sheet.hidden)
     notices = [f"{name} has hidden sheets, which are not read: {hidden}."] * bool(hidden)
+    if partly := [title for title, sheet in sheets.items() if not sheet.hidden and _hides_text(sheet)]:
+        notices.append(
+            f"{name} has hidden rows or columns, which are not read, in: {', '.join(partly)}. "
+            "To have them read, clear the filter or unhide them."
+        )
     if any(sheet.uncalculated for sheet in sheets.values()):
         notices.append(f"{name} has formulas that were never calculated, and read as empty. Open it and save it.")
     return builder.document(notices=notices)
+
+
+def _hides_text(sheet: Sheet) -> bool:
+    return any(
+        number in sheet.hidden_rows or not sheet.hidden_columns.isdisjoint(cells)
+        for number, cells in sheet.rows.items()
+    )
 
 
 def _require_no_answers(sheet: Sheet, name: str) -> None:

@@ -25,25 +25,36 @@ def read(content: bytes, name: str) -> Document:
     require_small_unpacked(content, name, UNPACKED_LIMIT)
     builder, hidden = Builder(numbered=True), []
     with opening_office_file(name, ".pptx"):
-        slides = list(Presentation(io.BytesIO(content)).slides)
+        slides = list((deck := Presentation(io.BytesIO(content))).slides)
         require_few_cells(sum(int(slide.element.xpath("count(.//a:tc)")) for slide in slides), name)
         for number, slide in enumerate(slides, 1):
             builder.new_page()
             if slide.element.get("show") in ("0", "false"):
                 hidden.append(number)
             else:
+                _drop_unseen(slide, deck.slide_width, deck.slide_height)
                 _add_slide(builder, slide, opening=number == 1)
     notices = [f"{name} has hidden slides, which are not read: {some_of(hidden)}."] if hidden else []
     return builder.document(notices=notices)
 
 
+def _drop_unseen(slide: Any, width: int | None, height: int | None) -> None:
+    """Shapes that are switched off, or parked beside the slide."""
+    unseen = slide.element.xpath(".//p:spTree//*[*/p:cNvPr[@hidden='1' or @hidden='true']]")
+    for shape in slide.shapes if width and height else ():
+        if None not in (shape.left, shape.top, shape.width, shape.height) and shape.width and shape.height:
+            is_before = shape.left + shape.width < 0 or shape.top + shape.height < 0
+            unseen += [shape.element] * (is_before or shape.left >= width or shape.top >= height)
+    for element in set(unseen):
+        element.getparent().remove(element)
+
+
 def _add_slide(builder: Builder, slide: Any, opening: bool) -> None:
     title = slide.shapes.title
+    builder.outline.close_sections(1)
     if title is not None and title.has_text_frame and title.text.strip():
         is_cover = opening and title.placeholder_format.type == PP_PLACEHOLDER.CENTER_TITLE
         builder.heading(title.text, 0 if is_cover else 1)
-    else:
-        builder.outline.close_sections(1)
     for shape in _in_reading_order([shape for shape in slide.shapes if shape != title]):
         role = shape.placeholder_format.type if shape.is_placeholder else None
         if getattr(shape, "has_table", False):
@@ -56,7 +67,8 @@ def _add_slide(builder: Builder, slide: Any, opening: bool) -> None:
             for paragraph in shape.text_frame.paragraphs:
                 is_item = role in _LISTS or paragraph.level > 0
                 builder.block("item" if is_item else "paragraph", _text_of(paragraph), paragraph.level + is_item)
-    if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
+    if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None and notes.text.strip():
+        builder.heading("Speaker notes", 2)
         builder.block("note", notes.text)
 
 

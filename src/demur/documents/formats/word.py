@@ -29,6 +29,7 @@ _SYMBOLS = dict(
 """Of the Symbol font, by their codes there."""
 _GONE = (f"{W}del", f"{W}moveFrom", f"{W}rt", _FALLBACK)
 _CHARACTERS = {f"{W}noBreakHyphen": "-", f"{W}tab": " ", f"{W}ptab": " ", f"{W}br": "\n", f"{W}cr": "\n"}
+_SHAPE_MARKS = ("{*}docPr", "{*}cNvPr")
 _NOTE_KINDS = ("footnote", "endnote")
 _BOLD_HEADING_LEVEL = 10
 _LONGEST_CELL = 2000
@@ -44,7 +45,20 @@ def read(content: bytes, name: str) -> Document:
             if kind in ("styles", "numbering", "header", "footer", "footnotes", "endnotes") and not link.is_external:
                 root = etree.fromstring(link.target_part.blob, etree.XMLParser(resolve_entities=False))
                 parts.setdefault(kind, []).append(root)
+        _drop_hidden_shapes(document.element, *(root for roots in parts.values() for root in roots))
         return _Reading(parts, name).document(document.element.body)
+
+
+def _drop_hidden_shapes(*roots: Element) -> None:
+    for box in [box for root in roots for box in root.iter(f"{W}txbxContent")]:
+        holders = [*box.iterancestors()]
+        marks = (
+            mark for holder in holders if not holder.tag.startswith(W) for mark in holder.iterchildren(*_SHAPE_MARKS)
+        )
+        if any(mark.get("hidden") in ("1", "true") for mark in marks) or any(
+            re.search(r"visibility\s*:\s*hidden", holder.get("style", "")) for holder in holders
+        ):
+            box.clear()
 
 
 def _outermost(parent: Element, *tags: str) -> Iterator[Element]:

@@ -1,17 +1,18 @@
 """A file of answers, opened so that judgements can be read from it and written into it."""
 
 import csv
+import hashlib
 import io
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from demur.errors import DemurError
-from demur.files import content_suffix, decode, read_bytes, require_small_unpacked, staged, write_text
+from demur.files import content_suffix, decode, opening_office_file, read_bytes, require_small_unpacked
+from demur.saving import write_text, written
 from demur.spreadsheets import tables
 from demur.spreadsheets.delimited import HEADER_WITHIN, delimiter_of
 from demur.spreadsheets.sheets import Sheet, delimited_sheet, workbook_sheets
@@ -38,8 +39,11 @@ class AnswerFile(ABC):
         self.path = path
 
     @abstractmethod
-    def save(self, entry: Entry, changes: Mapping[str, str]) -> None:
-        """Writes the file whole, with these cells of the entry changed. All else in it stays."""
+    def save(self, entry: Entry, changes: Mapping[str, str]) -> str:
+        """Writes the file whole, with these cells of the entry changed. All else in it stays.
+
+        Returns the checksum of what it wrote.
+        """
 
 
 def open_answers(path: Path) -> AnswerFile:
@@ -64,12 +68,12 @@ class _Lines(AnswerFile):
         rows = ((line, number, _named(row)) for number, (line, row) in enumerate(self._rows) if isinstance(row, dict))
         self.entries = [Entry(f"line {line}", row, (number,)) for line, number, row in rows if "confidence" in row]
 
-    def save(self, entry: Entry, changes: Mapping[str, str]) -> None:
+    def save(self, entry: Entry, changes: Mapping[str, str]) -> str:
         row = self._rows[entry.position[0]][1]
         for name, value in changes.items():
             key = next((key for key in row if tables.column_name(key) == name), name)
-            row[key] = {"yes": True, "no": False}.get(value) if name == "correct" else value or None
-        write_text(self.path, "".join(json.dumps(row) + "\n" for _, row in self._rows))
+            row[key] = {"yes": True, "no": False}.get(value) if name in ("correct", "skipped") else value or None
+        return write_text(self.path, "".join(json.dumps(row) + "\n" for _, row in self._rows))
 
 
 class _Table:
@@ -94,7 +98,8 @@ class _Table:
         header, last = self.cells[self.header], max(max(cells) for cells in self.cells.values())
         column = next((column for column, own in header.items() if tables.column_name(own) == name), last + 1)
         self.cells[number][column] = text
-        return [(self.header, column, header.setdefault(column, name)), (number, column, text)]
+        named = [] if column in header else [(self.header, column, header.setdefault(column, name))]
+        return [*named, (number, column, text)]
 
 
 class _Delimited(AnswerFile):
@@ -118,7 +123,7 @@ class _Delimited(AnswerFile):
                 values = {name: tables.unguard_cell(text) for name, text in row.items()}
                 self.entries.append(Entry(f"row {number + 1}", values, (number,)))
 
-    def save(self, entry: Entry, changes: Mapping[str, str]) -> None:
+    def save(self, entry: Entry, changes: Mapping[str, str]) -> str:
         number, *index = entry.position
         if index:
             self._evidence[number][index[0]] |= changes
@@ -128,7 +133,7 @@ class _Delimited(AnswerFile):
         width, file = 1 + max(max(cells) for cells in self._table.cells.values()), io.StringIO()
         rows = ([cells.get(column, "") for column in range(width)] for cells in self._table.cells.values())
         csv.writer(file, delimiter=self._delimiter).writerows(rows)
-        write_text(self.path, "\ufeff" + file.getvalue())
+        return write_text(self.path, "\ufeff" + file.getvalue())
 
 
 class _Workbook(AnswerFile):
@@ -145,20 +150,13 @@ class _Workbook(AnswerFile):
             for number, row in table.rows()
         ]
 
-    @cached_property
-    def _book(self) -> Any:
-        from openpyxl import load_workbook
-
-        return load_workbook(io.BytesIO(self._content))
-
-    def save(self, entry: Entry, changes: Mapping[str, str]) -> None:
-        from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    def save(self, entry: Entry, changes: Mapping[str, str]) -> str:
+        from demur.spreadsheets.stored.xlsx_editing import with_texts
 
         title, number = entry.position
-        for name, text in changes.items():
-            for row, column, written in self._tables[title].put(number, name, text):
-                cell = self._book[title].cell(row + 1, column + 1)
-                cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", written) or None
-                cell.data_type = "s"  # Or a quote that begins with "=" would become a formula.
-        with staged(self.path) as stage:
-            self._book.save(stage)
+        cells = [cell for name, text in changes.items() for cell in self._tables[title].put(number, name, text)]
+        with opening_office_file(self.path, ".xlsx"):
+            self._content = with_texts(self._content, self.path, title, cells)
+        with written(self.path) as file:
+            file.write(self._content)
+        return hashlib.sha256(self._content).hexdigest()

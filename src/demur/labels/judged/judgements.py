@@ -18,7 +18,8 @@ from demur.spreadsheets.tables import column_name
 NO_ANSWER = "none"
 """As a correction: the text does not answer the question."""
 
-_YES = frozenset("true yes y 1 x wahr vrai verdadero verdadeiro vero waar \u2713".split())
+_YES_IN_WORDS = frozenset("true yes y 1 1.0 wahr vrai verdadero verdadeiro vero waar".split())
+_YES = _YES_IN_WORDS | {"x", "\u2713"}
 _NO = frozenset("false no n 0 falsch faux falso onwaar".split())
 """Excel writes TRUE and FALSE in its own language."""
 
@@ -45,6 +46,11 @@ class Judgement:
     correction: str
     rejudge: bool = False
     """Whether it has taken the place of a judged answer, and is not judged itself."""
+    skipped: bool = False
+    ticked: bool = False
+    """Whether it is marked right by an x or a tick, and not by a word."""
+    correction_source: str = ""
+    """The file that holds the correction, if that is not the answer's."""
 
 
 class _InDocumentRow(ValueError):
@@ -97,6 +103,8 @@ def _judgement(entry: Entry, answers_in_document: int) -> Judgement:
     correct, correction = _verdict(values.get("correct", "")), values.get("correction", "").strip()
     if correct is None and not correction:
         correct, correction = _from_document(entry.of_document, values, answers_in_document)
+    of_document = (cell for name, cell in entry.of_document.items() if name.rpartition("_")[2] == "correct")
+    verdicts = [values.get("correct", ""), *of_document]
     closest = entry.values.get("closest") or {}
     with suppress(ValueError):
         closest = json.loads(closest) if isinstance(closest, str) else closest
@@ -118,6 +126,9 @@ def _judgement(entry: Entry, answers_in_document: int) -> Judgement:
         correct=False if correct is None and correction else correct,
         correction=correction,
         rejudge=correct is None and not correction and bool(_verdict(values.get("rejudge", ""))),
+        skipped=correct is None and not correction and bool(_verdict(values.get("skipped", ""))),
+        ticked=bool(correct) and not _YES_IN_WORDS.intersection(cell.strip().lower() for cell in verdicts),
+        correction_source=values.get("correction_source", "").strip() if correction else "",
     )
 
 

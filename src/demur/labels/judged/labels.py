@@ -44,7 +44,7 @@ def labelled_rows(file: AnswerFile, contexts_in: Contexts) -> Iterator[tuple[str
     text_of, rows = whole_texts(file.path, contexts_in), dict[str, tuple[str, dict[str, Any]]]()
     for one in known:
         text = None if one.source else text_of(one)
-        place = {"file": one.source} if one.source else {"context": text or one.context}
+        place = {"file": one.correction_source or one.source} if one.source else {"context": text or one.context}
         row = rows.setdefault(
             one.id, (one.entry.place, {"id": one.id, "question": one.question, "answers": []} | place)
         )[1]

@@ -5,17 +5,26 @@ import { showSource } from "./source.js";
 import { attempt, report } from "./status.js";
 
 const KEYS = { y: "right", n: "wrong", a: "none", s: "skip", u: "undo", c: "correct" };
-const judged = JSON.parse(sessionStorage.getItem("judged")) ?? []; // This tab's own, so that Undo never takes back another tab's.
-let item = null, busy = false;
+const VERDICTS = ["right", "wrong", "none", "skip"];
+const GLANCE = 350; // In milliseconds. Nobody judges an answer this soon, so it is a second click or key meant for the last.
+const judged = JSON.parse(sessionStorage.getItem("verdicts")) ?? []; // This tab's own, so that Undo never takes back another tab's.
+let item = null, busy = false, unseen = null, selected = "";
 
-function show(state) {
+function holdBack(timer) {
+  unseen = timer;
+  for (const verdict of VERDICTS) $(verdict).ariaDisabled = Boolean(timer);
+}
+
+function show(state, afterInput = false) {
+  clearTimeout(unseen);
+  holdBack(afterInput && setTimeout(() => holdBack(null), GLANCE));
   item = state.item;
   $("file").textContent = state.file;
   $("count").textContent = `${state.judged} of ${state.size} judged` + (state.skipped ? `, ${state.skipped} skipped` : "");
   Object.assign($("done"), { max: state.size, value: state.judged });
   $("item").hidden = $("evidence").hidden = $("stopping").hidden = $("finish").hidden = !item;
   $("undo").disabled = !judged.length;
-  $("correction").value = "";
+  $("correction").value = selected = "";
   showRates();
   if (!item) return finish();
   $("written").textContent = "";
@@ -25,39 +34,40 @@ function show(state) {
   const isQuote = !item.value || item.value === item.answer.split(/\s+/).join(" ");
   $("value").textContent = isQuote ? "" : `In the table: ${item.value}`;
   $("evidence-title").textContent = placeOf(item) || "In its text";
+  Object.assign($("missing"), { textContent: item.missing ?? "", hidden: !item.missing });
   showSource($("source"), item.view);
 }
 
 async function showRates() {
   const subjects = await call("ui/rates", {}).catch(() => null);
-  if (subjects) $("rates").replaceChildren(...subjects.map(({ subject, judged, wrong, certified, scope }) => {
+  if (subjects) $("rates").replaceChildren(...subjects.map(({ subject, judged, wrong, certified, scope, advice }) => {
     const rates = certified.map(([rate, outlook]) => element("li", {}, `At most ${percent(rate)} wrong: ${outlook}.`));
-    const none = !rates.length && " That certifies no useful rate yet.";
-    return element("li", {}, `On ${subject}: ${wrong} wrong of ${judged}.`, none, element("ul", {}, ...rates),
+    return element("li", {}, `On ${subject}: ${wrong} wrong of ${judged}. ${advice}`, element("ul", {}, ...rates),
       rates.length > 0 && element("small", {}, scope));
   }));
 }
 
 async function judge(action) {
   if (action === "correct") return $("correction").focus();
-  const key = action === "undo" ? judged.at(-1) : item?.key;
-  if (busy || !key) return;
+  const undo = action === "undo";
+  if (busy || !(undo ? judged.length : item && !unseen)) return;
   const [verdict, correction] = action === "none" ? ["wrong", "none"] : [action, $("correction").value];
+  const wish = undo ? { ...judged.at(-1), undo } : { key: item.key, verdict, correction };
   let conflict;
   busy = true;
   await attempt("Saving…", async (signal) => {
-    const state = await call("ui/judge", { key, verdict, correction }, signal).then((reply) => {
-      action === "undo" ? judged.pop() : judged.push(key);
-      keep("judged", JSON.stringify(judged));
+    const state = await call("ui/judge", wish, signal).then((reply) => {
+      undo ? judged.pop() : judged.push({ key: wish.key, verdict });
       return reply;
     }, (error) => {
       if (error.status !== 409) throw error;
-      if (action === "undo") judged.pop();
+      if (undo) judged.pop();
       conflict = error.message;
       return call("ui/next", {}, signal);
     });
+    keep("verdicts", JSON.stringify(judged));
     $("correction").blur();
-    show(state);
+    show(state, true);
   });
   busy = false;
   if (conflict) report(conflict, true);
@@ -65,28 +75,35 @@ async function judge(action) {
 
 function finish() {
   return attempt("Writing the reader…", async (signal) => {
-    const { folder } = await call("ui/finish", {}, signal);
-    $("written").replaceChildren("The calibrated reader is written. Use it with ",
-      element("code", {}, `--model ${folder} --max-error R`), ", where R is a certified rate such as 0.2.");
+    const { options, certified } = await call("ui/finish", {}, signal);
+    $("written").replaceChildren(...certified
+      ? ["The calibrated reader is written. Use it with ", element("code", {}, options), ", or another rate that is certified below."]
+      : ["The reader is written, but certifies no useful rate. The reason stands below. Without a rate, use it with ", element("code", {}, options), "."]);
   });
 }
 
-for (const action of ["right", "wrong", "none", "skip", "undo"]) $(action).onclick = () => judge(action);
+for (const action of [...VERDICTS, "undo"]) $(action).onclick = (event) => event.detail > 1 || judge(action);
 $("finish").onclick = finish;
 $("correcting").onsubmit = (event) => {
   event.preventDefault();
   judge("wrong");
 };
-$("source").onpointerup = () => {
-  const selected = getSelection().toString().trim();
-  if (selected) Object.assign($("correction"), { value: selected }).focus({ preventScroll: true });
-};
+// The box shows the words for as long as they are selected. Those that were typed, or taken over by a click or C, stay.
 document.addEventListener("selectionchange", () => {
-  const selection = getSelection();
-  if (!selection.isCollapsed && $("source").contains(selection.anchorNode)) $("correction").value = selection.toString().trim();
+  const selection = getSelection(), box = $("correction");
+  if (document.activeElement === box) return void (selected = "");
+  const words = $("source").contains(selection.anchorNode) ? selection.toString().trim() : "";
+  if (words || box.value === selected) box.value = words;
+  selected = words;
 });
 document.addEventListener("keydown", (event) => {
-  if (event.target === $("correction")) return event.key === "Escape" && Object.assign(event.target, { value: "" }).blur();
+  if (event.repeat && (event.key === "Enter" || event.target.matches("button"))) return event.key === "Tab" || event.preventDefault();
+  if (event.key === "Escape") {
+    getSelection().removeAllRanges();
+    return Object.assign($("correction"), { value: "" }).blur();
+  }
+  if (event.target === $("correction")) return;
+  if (event.key === "Enter" && selected && !event.target.matches("button, summary")) return judge("wrong");
   const action = KEYS[event.key.toLowerCase()];
   if (!action || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   event.preventDefault();

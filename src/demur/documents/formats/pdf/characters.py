@@ -44,6 +44,8 @@ class _Characters:
         self.text = self._read_text()
         self._turns = self._quarter_turns()
         self.height = box[2] - box[0] if self._turns % 2 else box[3] - box[1]
+        low, high = (box[1], box[3]) if self._turns % 2 else (box[0], box[2])
+        self._reach = (low, high) if self._turns < 2 else (-high, -low)
 
     def _read_text(self) -> str:
         """One character for each of PDFium's, so that their indices agree."""
@@ -65,6 +67,11 @@ class _Characters:
 
     def fragments(self, start: int, end: int) -> list[Fragment]:
         line = self._fragment(start, end)
+        low, high = self._reach
+        if not (low <= line.left and line.right <= high and 0 <= line.baseline <= self.height):
+            if not (shown := [at for at in range(start, end) if not self.text[at].isspace() and self._is_shown(at)]):
+                return []
+            line = self._fragment(start := shown[0], end := shown[-1] + 1)
         angle = math.atan2(self._matrix.b, self._matrix.a) - self._turns * math.pi / 2
         if math.cos(angle) < _UPRIGHT:
             self.asides.append(line.text)
@@ -81,6 +88,12 @@ class _Characters:
                 cuts += [before, after]
         edges = [start, *cuts, end]
         return [self._fragment(*span) for span in zip(edges[::2], edges[1::2], strict=True)] if cuts else [line]
+
+    def _is_shown(self, index: int) -> bool:
+        """Whether it reaches into the part of the page that a viewer shows, which is the crop box."""
+        rect, (left, bottom, right, top) = self._rect, self._box
+        pdfium.FPDFText_GetLooseCharBox(self._handle, index, rect)
+        return bool(left <= (rect.left + rect.right) / 2 <= right and rect.top > bottom and rect.bottom < top)
 
     def _fragment(self, start: int, end: int) -> Fragment:
         text = self.text[start:end]

@@ -11,6 +11,7 @@ from demur.documents.blocks import Document
 from demur.documents.formats.pdf.characters import read_page
 from demur.documents.formats.pdf.fragments import Page
 from demur.documents.formats.pdf.layout import Bookmarks, bookmark_key, lay_out
+from demur.documents.limits import AFTER_EACH_PAGE
 from demur.errors import DemurError, count_of, first_line, some_of, tell
 
 PDFIUM = threading.Lock()  # PDFium may be used by one thread at a time.
@@ -46,6 +47,7 @@ def _page(source: Any, name: str, number: int) -> Page:
             picture = source.render(scale=scans.LONGER_SIDE / max(source.get_size())).to_pil()
             page = seen if (seen := scans.read_scan(picture)).fragments else page
     source.close()
+    AFTER_EACH_PAGE.get()()
     return page
 
 

@@ -20,7 +20,7 @@ class Picture(NamedTuple):
     """Left, top, width and height, as shares of the picture's. Empty if the quote is not found, as on a scan."""
 
 
-def picture_of(content: bytes, page_number: int, before: str, quote: str, after: str) -> Picture:
+def picture_of(content: bytes, name: str, page_number: int, before: str, quote: str, after: str) -> Picture:
     """`before` and `after` tell the quote from its other occurrences."""
     try:
         with PDFIUM, pypdfium2.PdfDocument(content) as document:
@@ -37,7 +37,7 @@ def picture_of(content: bytes, page_number: int, before: str, quote: str, after:
                 )
             return Picture(file.getvalue(), boxes)
     except pypdfium2.PdfiumError as error:
-        raise DemurError(f"Page {page_number} cannot be drawn ({first_line(error)}).") from error
+        raise DemurError(f"Page {page_number} of {name} cannot be drawn ({first_line(error)}).") from error
 
 
 def _rectangles(text_page: Any, before: str, quote: str, after: str) -> list[tuple[float, float, float, float]]:

@@ -1,0 +1,1 @@
+"""How each format of workbook stores its sheets."""
