@@ -100,6 +100,7 @@ def main(
         "generated tables": cases_of(parts, forms.on_generated("tables", _GENERATED)),
         "invented files": cases_of(parts, held_out.in_invented_documents(sets["documents"])),
         "changelogs": cases_of(parts, traps.beside_a_changelog(sets["documents"])),
+        "strangers": cases_of(parts, traps.about_a_stranger(sets["documents"])),
         "off the topic": cases_of(parts, traps.off_the_topic(sets["whole"] + sets["documents"], _GENERATED // 2)),
         "typed": cases_of(parts, held_out.with_types(squad)),
     }

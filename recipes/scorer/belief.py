@@ -32,12 +32,26 @@ _BY_SIZE = (
         "in a changelog",
     ),
     *("overlap with its passage", "a whole section", "opens its section", "overlap with the guesses"),
+    *("early", "question just before it", "a whole line", "closes its line"),
+    *("label in the question", "question in the label", "under another label"),
 )
 PRODUCTS = [
     *(f"asks {asks}{TIMES}{size}" for asks in ASKS for size in _SIZES),
     *(f"{kind}{TIMES}{name}" for kind in ("phrase", "value", "asks more than a value") for name in _BY_SIZE),
     *(f"many{TIMES}{name}" for name in ("a name", "stands for a name", "opening", "length")),
-    *(f"opening{TIMES}{name}" for name in ("near the top", "in capitals", "a name", "asks more than a value")),
+    *(
+        f"opening{TIMES}{name}"
+        for name in (
+            "near the top",
+            "in capitals",
+            "a name",
+            "asks more than a value",
+            "a whole line",
+            "the first value",
+            "question in it",
+            "length",
+        )
+    ),
     *(f"read whole{TIMES}{name}" for name in (*_SIZES, *_BY_SIZE) if name != "read whole"),
 ]
 """The features that count differently for a phrase, and the sizes that each sort of question wants."""

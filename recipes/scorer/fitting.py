@@ -22,6 +22,7 @@ _OTHERS = (
     *("bias", "list", "code", "opens its section", "closes its section", "begins inside", "ends inside", "one step"),
     *("passage near no answer", "agrees with the guesses", "holds the guesses", "first passage", "irrelevance"),
     *("question in it or its headings", "heading is the question", "echoes the question", "a name is missing"),
+    *("early", "the first value", "opening", "under another label", "question in the label", "question just before it"),
     *("asks how", "asks whether", "asks why", "asks a list", "asks keywords"),
     *("row and column named", "in a changelog", "stands for a name", "uncovered", f"many{TIMES}behind the likeliest"),
 )

@@ -1,4 +1,4 @@
-"""Made-up trials of what the labelled sets have too little of: a stale changelog, and a question off the topic."""
+"""Made-up trials of what the labelled sets have too little of: a stale changelog, another name, another topic."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +12,7 @@ from demur.documents.extraction import extract
 from demur.documents.formats.plain import document_of
 from demur.labels.example import Example
 from demur.retrieval.index import index_of
+from demur.retrieval.questions import names_in
 from demur.retrieval.terms import words_of
 from demur.text.sentences import sentences_around
 from demur.text.words import STOP_WORDS
@@ -19,6 +20,7 @@ from recipes.scorer.held_out import file_of
 from recipes.scorer.trials import Trial, merit_of, trial_of
 
 _MENTIONS = ("document the {}, #{}", "fix the {} (#{})", "Mention the {} in the guide. Issue {}.")
+_STRANGERS = ("Avocet", "Brixmoor", "Calloway", "Dunmarsh", "Okapi", "Quillfeather", "Zenra", "XK40")
 _NAMES = ("CHANGELOG.md", "changes.md", "release-notes.md", "history.md")
 
 
@@ -44,6 +46,19 @@ def _with_digits_of(example: Example) -> Callable[[str], float]:
     """An older figure beside the same unit would pass for half right."""
     merit, digits = partial(merit_of, example), re.findall(r"\d+", example.gold_texts[0])
     return lambda quote: merit(quote) * set(digits).issubset(re.findall(r"\d+", quote))
+
+
+def about_a_stranger(examples: Sequence[Example]) -> Iterator[Trial]:
+    """Each question on its own file, but about a product or a firm that the file never mentions."""
+    random = Random(0)
+    for one in (one for one in examples if one.answerable):
+        stranger, path = random.choice(_STRANGERS), file_of(one)
+        if names := names_in(one.question):
+            question = one.question.replace(names[0], stranger)
+        else:
+            question = f"{one.question.rstrip('?')} {random.choice(('at', 'for the', 'with'))} {stranger}?"
+        index = index_of([extract(path.read_bytes(), path.name)], [path.name])
+        yield trial_of(replace(one, question=question, answers=(), unplaced=()), request_with(index.query(question)))
 
 
 def off_the_topic(examples: Sequence[Example], count: int) -> Iterator[Trial]:

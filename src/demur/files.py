@@ -102,8 +102,8 @@ def decode(content: bytes, name: object, declared: bool = False) -> str:
 
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-_ENCODINGS += ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5hkscs"]
-"""One for each script. Several for one script cannot be told apart in a short text."""
+_ENCODINGS += ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030"]
+"""Those that a short English text is not mistaken for."""
 
 
 def encoded(text: str) -> bytes:

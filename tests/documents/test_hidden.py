@@ -31,6 +31,12 @@ from demur.spreadsheets.sheets import workbook_sheets
         "<p style='position: absolute; left: -9999px'>X</p>",
         "<div style='max-height: 0; overflow: hidden'>X</div>",
         "<p style='color: transparent'>X</p>",
+        "<p style='color: rgba(0, 0, 0, 0.0)'>X</p><p style='font: normal 0px serif'>X</p>",
+        "<style>.off {display: none} p.active {display: block}</style><p class=off>X</p>",
+        "<style>:root {--d: none} .a {.b {display: var(--d)}}</style><div class=a><p class=b>X</p></div>",
+        "<style>[title='a,b'] {display: none}</style><p title='a,b'>X</p>",
+        "<table><col style='visibility: collapse'><tr><td>X</table>",
+        pytest.param("<style>p ~ q {display: none}</style>" + "<q>X</q>" * 1500, id="many siblings"),
     ],
 )
 def test_html_leaves_out_what_its_styles_hide(markup):
@@ -45,6 +51,10 @@ def test_html_leaves_out_what_its_styles_hide(markup):
         "<style>.a {display: none} div .a {display: block}</style><div><p class=a>Seen</p></div>",
         "<style>.tab {display: none} .tab.active {display: block}</style><p class=tab>Seen</p>",
         "<style>@media (max-width: 600px) {.a {display: none}}</style><p class=a>Seen</p>",
+        "<style>@media (hover: none), (width >= 2000px) {p {display: none}}</style><p>Seen</p>",
+        "<style>.t > .pane {display: none} .t > .active {display: block}</style><div class=t><p class=pane>Seen</div>",
+        "<style>.fold:not(.show) {display: none}</style><p class=fold>Seen</p>",
+        "<p style='height: 0; padding-bottom: 56%; overflow: hidden; color: rgb(0, 0, 0)'>Seen</p>",
         "<style media=print>p {display: none}</style><p>Seen</p>",
         "<style>p::before, p:nonsense {display: none} body {opacity: 0}</style><p>Seen</p>",
         "<p style='opacity: 0.5; font-size: 0.8em'>Seen</p>",
@@ -111,11 +121,14 @@ def test_a_slide_loses_its_hidden_and_parked_shapes_and_names_its_notes():
     for left in (Cm(1), Cm(-30), deck.slide_width):
         (box := slide.shapes.add_textbox(left, Cm(1), Cm(5), Cm(1))).text_frame.text = "The price is 50."
         box.element.nvSpPr.cNvPr.set("hidden", str(int(left == Cm(1))))
+    group = slide.shapes.add_group_shape()
+    for left, text in ((Cm(1), "It is firm."), (Cm(40), "The price is 50.")):
+        group.shapes.add_textbox(left, Cm(17), Cm(5), Cm(1)).text_frame.text = text
     slide.notes_slide.notes_text_frame.text = "Go down to 70."
     document = extract(saved(deck), "a.pptx")
     sections = {excerpt.text: excerpt.section for one in passages_of(document) for excerpt in one.excerpts}
-    assert "50" not in document.pages[0]
-    assert (sections["The price is 90."], sections["Go down to 70."]) == ("Offer", "Offer > Speaker notes")
+    assert sections.keys() == {"Offer", "The price is 90.\n\nIt is firm.", "Speaker notes", "Go down to 70."}
+    assert sections["Go down to 70."] == "Offer > Speaker notes"
 
 
 def test_word_leaves_out_a_hidden_text_box():

@@ -65,6 +65,10 @@ def test_finishing_again_updates_the_one_reader_and_keeps_any_other(cli, opened,
     readers = {path.name: demur.load(path).parts.manifest for path in tmp_path.glob("a-reader*")}
     judged = {name: manifest.calibration["paragraphs"].questions for name, manifest in readers.items()}
     assert judged == {"a-reader": 7, "a-reader (earlier)": 5}
+    (tmp_path / "other").mkdir()
+    shutil.copy(review.path, tmp_path / "other")
+    opened("other/a.jsonl").finish()
+    assert len(list(tmp_path.glob("a-reader*"))) == 3
 
 
 def test_judging_changes_only_its_own_cells_of_a_workbook(opened, tmp_path):

@@ -95,6 +95,22 @@ def test_a_date_comes_back_also_with_a_short_year(day, form):
         ("money", "a million and a half dollars", "1500000.00"),
         ("money", "₹12,34,567", "1234567.00"),
         ("money", "$0.0025k", "2.50"),
+        ("money", "$2.5 \r\nmillion", "2500000.00"),
+        ("money", "$2.5\u00a0m", "2500000.00"),
+        ("money", "Rs. 12 Cr", "120000000.00"),
+        ("money", "₹45L", "4500000.00"),
+        ("money", "$\u201140", "-40.00"),
+        ("money", "$2.5\nM", None),
+        ("money", "$2+ million", None),
+        ("money", "TEUR 450", None),
+        ("number", "three sixteenths", None),
+        ("number", "twenty-fifth", None),
+        ("duration", "semi\u2011\nannually", "P6M"),
+        ("duration", "quarter yearly", "P3M"),
+        ("duration", "5 yearly", "P5Y"),
+        ("duration", "quarter of an hour", "PT15M"),
+        ("duration", "an hour and a quarter", "PT1.25H"),
+        ("date", "twenty-\nfirst day of May, 2021", "2021-05-21"),
         ("money", "45p", "0.45"),
         ("money", "$7 zillion", None),
         ("money", "two pounds fifty", None),
@@ -152,6 +168,20 @@ def test_a_value_accounts_for_all_of_its_quote_or_is_empty(kind, quote, value):
 )
 def test_the_other_numbers_of_a_document_settle_three_decimals(others, value):
     assert only("6.750", "number", mark=mark_shown_by([others, "It is 6.750."])).value == value
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "values"),
+    [
+        ("money", "$500K/year, or $1.2M-a-year", ["500000.00", "1200000.00"]),
+        ("money", "several million dollars", [None]),
+        ("money", "a $5 T-shirt", ["5.00"]),
+        ("number", "five months, 5 m and 2l", ["5", "5", "2"]),
+        ("duration", "$30 monthly, in 12 monthly payments", ["P1M", "P1M"]),
+    ],
+)
+def test_what_follows_a_number_counts_only_if_it_belongs_to_it(kind, text, values):
+    assert [one.value for one in values_in(text, kind)] == values
 
 
 def test_a_label_and_its_price_are_no_range():

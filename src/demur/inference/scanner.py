@@ -105,7 +105,8 @@ class Scanner:
             return widened, guesses
 
         found, read, total = list[tuple[list[Span], Guesses]](), 0, len(query.passages)
-        while read < total and not any(_is_enough(span, query) for spans, _ in found for span in spans):
+        least = max((count for count, one in enumerate(query.passages, 1) if one.is_opening), default=0)
+        while read < least or (read < total and not any(_is_enough(one, query) for own, _ in found for one in own)):
             numbers = range(read, read := min(total, read + PASSAGES_AT_ONCE))
             found += on_all_cores(decoded, self._windows(query, numbers, tokenize))
         ranked = sorted((span for spans, _ in found for span in spans), key=lambda span: -span.margin)

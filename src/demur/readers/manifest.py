@@ -52,7 +52,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     fields: dict[str, Calibration] = {}
     """For `extract`, by the field's name."""
     reviewed: str | None = None
-    """The name of the file whose review wrote this folder, and may bring it up to date."""
+    """A mark of the review that wrote this folder, and may bring it up to date."""
     members: list[Member] = []
     files: dict[str, str] = {}
     """Each file's SHA-256."""

@@ -89,9 +89,15 @@ class Listing:
                     unread[name] = f"{name} is a link to a folder. Name it to have it read."
                 elif not (is_document(entry.name) and (status := entry.stat()) and entry.is_file()):
                     unread[name] = not_a_document(name)
-                elif entry.is_symlink() and not any(map(Path(real_path).is_relative_to, roots)):
-                    unread[name] = f"{name} is a link to a file outside the folder. Name it to have it read."
+                elif entry.is_symlink() and not any(_is_open_under(Path(real_path), root) for root in roots):
+                    unread[name] = (
+                        f"{name} is a link to a file outside the folder, or a hidden one. Name it to have it read."
+                    )
                 else:
                     yield name, real_path, status
             except OSError as error:
                 unread[name] = f"{name} cannot be read: {error.strerror}. Check the path and its permissions."
+
+
+def _is_open_under(path: Path, root: Path) -> bool:
+    return path.is_relative_to(root) and not any(part.startswith(".") for part in path.relative_to(root).parts)

@@ -1,5 +1,6 @@
 """Judging a random sample of a file's answers, one at a time, until a rate is certified."""
 
+import os
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -128,13 +129,19 @@ class Review:
             )
             return certified(self._parts, self._rows, sample[: max(ends, default=0)], len(sample))
 
+    def _mark(self) -> str:
+        """It tells this review from any other, also after the file and its reader have moved together."""
+        path, out = self.path.resolve(), self._out.resolve()
+        place = os.path.relpath(path, out) if path.anchor == out.anchor else str(path)
+        return digest(place, *sorted(_key(one) for one in self._rows if one.answer)).hex()[:16]
+
     def finish(self) -> Path:
         """Writes the calibrated reader, or brings this review's up to date. Any other is kept beside it."""
         with self._lock, reading(self.path), locked(self.path):
             if not (results := self.results()):
                 raise DemurError("Nothing is judged yet.")
             out, manifest = self._out, judged_manifest(self._parts, results)
-            manifest = msgspec.structs.replace(manifest, reviewed=self.path.name)
+            manifest = msgspec.structs.replace(manifest, reviewed=self._mark())
             if out.exists() and any(out.iterdir()):
                 earlier = read_manifest(out)
                 if earlier.files == manifest.files and earlier.reviewed == manifest.reviewed:

@@ -7,7 +7,7 @@ from fractions import Fraction
 import regex
 
 from demur.values.found import IS_A_RANGE, DecimalMark, Found, Unclear
-from demur.values.numerals import NUMERAL, amount_of, exactly
+from demur.values.numerals import CLOSE, NUMERAL, amount_of, exactly
 
 _IN_THOUSANDTHS = "BHD JOD KWD OMR TND".split()
 _CODES = """AED ARS AUD BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK JPY KES KRW MXN MYR NGN
@@ -25,12 +25,14 @@ _BEFORE = regex.compile(
     rf"(?ir){_SIGN}?(?:(?P<currency>(?:{_CODE}\s?)?{_SYMBOL}|{_CODE})\s{{0,9}}(?P<sign>[-\u2212\u2013])?)?"
 )
 _AFTER = regex.compile(
-    r"(?i)(?P<short>(?:k|mm?|b|t|cr| (?:k|mm?|b))(?![\w&]|[-./]\w))?"
+    rf"(?i)(?P<short>(?:k|mm?|b|t|cr|l)(?!\w)|{CLOSE}(?:k|mm?|b|t|cr)(?![\w&]|[-.]\w))?"
     rf"(?:\s?(?P<percent>%)|\s?(?P<currency>\p{{Sc}}(?!\d)|{_CODE}(?!\s?\d))|\s*(?P<currency>{_NAME}))?"
 )
-_SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "cr": 10**7, "b": 10**9, "t": 10**12}
+_SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "l": 10**5, "cr": 10**7, "b": 10**9, "t": 10**12}
+_SCALED_CODE = regex.compile(rf"(?r)\b[TMkK](?:{'|'.join(_CODES)}|\p{{Sc}}) ?")
 _UNKNOWN_SCALE = regex.compile(
-    r"(?i)\s?(?:\p{L}+illi(?:on|ard|one)(?:s|en)?|mrd|mill|bil|bill?n|tsd|arab|hundredths?)\b"
+    rf"(?i)\+?{CLOSE}(?:\p{{L}}*illi(?:on|ard|one)(?:s|en)?|thousands?|mrd|mill|bil|billn|tsd|(?<=\p{{L}}\s)\p{{L}}+[^n]ths"
+    r"|(?<=\p{L}\s)\p{L}*teenths?|(?<=\p{L}-)(?:first|third|\p{L}+(?<!mon)th))\b"
 )
 _EXPONENT = regex.compile(r"\^-?\d+|[\u2070\u00b9\u00b2\u00b3\u2074-\u207b]+")
 _RESTATING = regex.compile(r"(?i)\s*(?:(?:per\s?cent|only)\s*)?[(\[]\s*")
@@ -38,6 +40,7 @@ _BETWEEN_ENDS = regex.compile(r"(?i)\s?[-\u2013\u2014]\s?|-?\s+(?:to|or|through)
 _BETWEEN = regex.compile(r"(?ir)\bbetween\s+")
 _CREDIT_MARK = regex.compile(r" ?CR\b|-(?!\S)")
 _MAY_BE_NEGATIVE = "It may be a negative sum, written as in accounts."
+_UNKNOWN = "Its scale is not known."
 _SEVERAL = "It is several numbers."
 _DISAGREE = "Its words and its digits disagree."
 
@@ -53,7 +56,11 @@ def money_in(text: str, mark: DecimalMark | None = None) -> Iterator[Found]:
     """A bare number counts too, as in a table whose header names the currency."""
     for found in _amounts_in(text, mark):
         written = text[found.start : found.end]
-        if found.currency or (regex.fullmatch(r"\W?[\d.,'\u2019\s]+\p{L}*", written) and found.note != _SEVERAL):
+        if (
+            found.currency
+            or found.note == _UNKNOWN
+            or (regex.fullmatch(r"\W?[\d.,'\u2019\s]+\p{L}*", written) and found.note != _SEVERAL)
+        ):
             yield _as_in_accounts(text, _in_whole_units(found))
 
 
@@ -74,19 +81,17 @@ def _amount_at(text: str, numeral: regex.Match[str], taken: int, mark: DecimalMa
     before, after = _BEFORE.match(text[low : numeral.start()]), _AFTER.match(text, numeral.end())
     start, end = max(taken, numeral.start() - len(before[0])), after.end()
     currency = " ".join((before["currency"] or after["currency"] or "").split()) or None
-    if not before["currency"] and text[start - 1 : start].isalpha():
+    if not before["currency"] and start == numeral.start() and text[start - 1 : start].isalpha():
         return None
-    short, scale = (after["short"] or "").lower(), 1
     try:
-        if short == "k" or (short and currency and after["short"] != "CR"):
-            scale = _SHORT_SCALES[short.strip()]
-        elif short in ("m", "b") or after["short"] in ("MM", "T"):
-            raise Unclear(f"Its {after['short']} may be a scale or a unit.")
-        elif short:
+        if (scale := _short_scale(after["short"] or "", numeral[0], currency)) == 1 and after["short"]:
             end = numeral.end()
         if rest := _UNKNOWN_SCALE.match(text, numeral.end()) or (not currency and _EXPONENT.match(text, numeral.end())):
             end = rest.end()
-            raise Unclear("Its scale is not known.")
+            raise Unclear(_UNKNOWN)
+        if code := _SCALED_CODE.match(text[low : numeral.start()]):
+            start = max(taken, numeral.start() - len(code[0]))
+            raise Unclear(_UNKNOWN)
         if not before["currency"] and regex.fullmatch(r"\d+ \d{3}\.\d\d", numeral[0]):
             raise Unclear("It may be a count and a price, or one number.")
         is_scaled_in_english = (scale > 1 or numeral["scale"]) and currency in ("$", "\u00a3", "US$", "USD", "GBP")
@@ -96,6 +101,19 @@ def _amount_at(text: str, numeral: regex.Match[str], taken: int, mark: DecimalMa
         return Found(start, end, None, str(doubt), currency)
     is_negative = amount and before["sign"] and start == numeral.start() - len(before[0])
     return Found(start, end, f"{amount.copy_negate() if is_negative else amount:f}", None, currency)
+
+
+def _short_scale(written: str, numeral: str, currency: str | None) -> int:
+    """What a letter or two after a number multiply it by. A unit, such as the m of "5 m", leaves it as it is."""
+    short, has_cents = written.lower().lstrip("-").strip(), regex.search(r"[.,]\d\d$", numeral)
+    if short in ("l", "cr"):  # Lakhs and crores, or litres and a credit.
+        if currency not in ("\u20b9", "Rs", "Rs.", "INR") or "CR" in written:
+            return 1
+    elif not (currency or written in ("k", "K", "m", "M", "MM", "b", "B", "T")):
+        return 1
+    if short and (("\n" in written or (short in ("cr", "t") and has_cents)) if currency else short != "k"):
+        raise Unclear(f"Its {written.strip()} may be a scale, or something else.")
+    return _SHORT_SCALES.get(short, 1)
 
 
 def _as_one(text: str, first: Found, second: Found) -> Found | None:

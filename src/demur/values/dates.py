@@ -17,7 +17,7 @@ _MONTH = (
     r"(?P<month>\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b)\.?"
 )
-_SPELT_DAY = rf"(?P<day>\b(?:(?:twenty|thirty)[\s-])?(?:{'|'.join(_ORDINALS)}|thirtieth)\b)"
+_SPELT_DAY = rf"(?P<day>\b(?:(?:twenty|thirty)[\s-]+)?(?:{'|'.join(_ORDINALS)}|thirtieth)\b)"
 _DAY = r"(?P<day>(?<!\d)\d{1,2}(?!\d))(?:\s?(?:s\s?t|n\s?d|r\s?d|t\s?h)\b|\.)?"
 """Text from a PDF often has a space before or inside a raised ending."""
 _YEAR = r"[\s,]*(?:(?:of\s+)?(?P<year>(?:1[6-9]|2[01])\d\d)|['\u2019](?P<year>\d\d))(?!\d)"
@@ -76,7 +76,7 @@ def _written(match: regex.Match[str]) -> Found | None:
 
 
 def _spelt_day(words: str) -> int:
-    return sum(_DAYS[word] for word in regex.split(r"[\s-]", words))
+    return sum(_DAYS[word] for word in regex.split(r"[\s-]+", words))
 
 
 def _in_iso(year: str, month: int, day: int) -> str | None:

@@ -20,25 +20,26 @@ _UNITS = {
 _OTHER_NAMES = {"yr": "year", "mo": "month", "wk": "week", "hr": "hour", "h": "hour", "min": "minute", "sec": "second"}
 _MULTIPLES = {"fortnight": (2, "week"), "decade": (10, "year")}
 _IN_SMALLER_UNITS = {"year": (12, "month"), "day": (24, "hour"), "hour": (60, "minute"), "minute": (60, "second")}
+_PARTS = {"half": Decimal("0.5"), "quarter": Decimal("0.25")}
 _FILLER = (
     r"(?:(?P<kind>business|working)[\s-]+|(?:calendar|additional|consecutive|successive|further|full|contract)[\s-]+)*"
 )
 _UNIT = rf"{_FILLER}(?P<unit>{'|'.join([*_UNITS, *_OTHER_NAMES, *_MULTIPLES])})"
-_END = r"s?(?!\p{L})(?P<half>\s+and\s+a\s+half\b)?(?P<open>\s+or\s+(?:two|so)\b(?![\s-]+\w+s\b))?"
+_END = r"s?(?!\p{L})(?:\s+and\s+(?:a\s+)?(?P<part>half|quarter)\b)?(?P<open>\s+or\s+(?:two|so)\b(?![\s-]+\w+s\b))?"
 _AFTER_A_COUNT = regex.compile(
-    rf"(?i)(?:-(?P<unit>year|month|week|hour)ly\b|\)?(?:\s+(?:of\s+)?an?\s)?[\s-]*{_UNIT}){_END}"
+    rf"(?i)(?:(?:-\s*|\s+(?=\w+\s*(?:[.,;)]|$)))(?P<unit>year|month|week|hour)ly\b|\)?(?:\s+(?:of\s+)?an?\s)?[\s-]*{_UNIT}){_END}"
 )
 _JUST_ONE = regex.compile(
     rf"(?i)\b(?P<often>(?:twice|thrice|times)\s+)?(?:an?|(?P<other>every\s+other))\s+(?!second\s+\w|h\b){_UNIT}{_END}"
 )
 _EVERY = {
-    r"(?:semi|half)[\s-]?(?:annual(?:ly)?|yearly)|twice[\s-](?:yearly|annually)": "P6M",
-    r"(?:bi|tri|semi|half|twice|thrice|times)[\s-]?(?:annual(?:ly)?|(?:year|month|week|dai|hour)ly)": None,
+    r"(?:semi|half)[\s-]*(?:annual(?:ly)?|yearly)|twice[\s-](?:yearly|annually)": "P6M",
+    r"(?:bi|tri|semi|half|twice|thrice|times)[\s-]*(?:annual(?:ly)?|(?:year|month|week|dai|hour)ly)": None,
+    r"quarterly|quarter[\s-]+(?:yearly|annual(?:ly)?)": "P3M",
     r"year[\s-]+to[\s-]+year|annual(?:ly)?|yearly": "P1Y",
     r"month[\s-]+to[\s-]+month|monthly": "P1M",
     r"week[\s-]+to[\s-]+week|weekly": "P1W",
     r"biennial(?:ly)?": "P2Y",
-    r"quarterly": "P3M",
     r"fortnightly": "P2W",
     r"daily": "P1D",
 }
@@ -66,7 +67,8 @@ def _all_lengths(text: str, mark: DecimalMark | None) -> Iterator[Found]:
     # A letter before a digit would make it a name's, but 1h30min is two lengths.
     spaced = regex.sub(r"(?<=\d)h(?=\d)", " ", text)
     for count in numbers_in(spaced, mark):
-        if unit := _AFTER_A_COUNT.match(text, count.end):
+        is_a_rate = regex.search(r"\p{Sc}|\.\d\d$|[A-Z]{3}\b", text[count.start : count.end])  # "$30 monthly"
+        if (unit := _AFTER_A_COUNT.match(text, count.end)) and not is_a_rate:
             in_brackets = unit[0].startswith(")") and text[count.start - 1 : count.start] == "("
             yield _length_of(count._replace(start=count.start - in_brackets), unit)
     for unit in _JUST_ONE.finditer(text):
@@ -86,7 +88,7 @@ def _length_of(count: Found, rest: regex.Match[str]) -> Found:
     if (name := rest["unit"].lower()) == "h" and regex.match(r"\d+(?!\d*\s?min)", rest.string, pos=rest.end()):
         return found._replace(note="It may be a time of day.")
     times, unit = _MULTIPLES.get(name, (1, _OTHER_NAMES.get(name, name)))
-    amount = (Decimal(count.value).copy_abs() + (Decimal("0.5") if rest["half"] else 0)) * times
+    amount = (Decimal(count.value).copy_abs() + _PARTS.get((rest["part"] or "").lower(), 0)) * times
     parts, smaller = _IN_SMALLER_UNITS.get(unit, (1, unit))
     if 0 < amount < 1 and amount * parts % 1 == 0 and not rest["kind"]:
         amount, unit = Decimal(int(amount * parts)), smaller

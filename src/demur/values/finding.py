@@ -8,6 +8,8 @@ from demur.values.dates import dates_in
 from demur.values.durations import durations_in
 from demur.values.found import DateOrder, DecimalMark, Found, Type
 
+_HYPHENS = str.maketrans("\u2010\u2011\ufe63\uff0d", "----")
+
 
 def values_in(text: str, kind: Type, order: DateOrder | None = None, mark: DecimalMark | None = None) -> list[Found]:
     """In the text's order. `order` settles 3/4/2024, and `mark` settles 1.125."""
@@ -17,4 +19,4 @@ def values_in(text: str, kind: Type, order: DateOrder | None = None, mark: Decim
         "number": partial(numbers_in, mark=mark),
         "money": partial(money_in, mark=mark),
     }
-    return sorted(finders[kind](text), key=lambda one: one.start) if kind in finders else []
+    return sorted(finders[kind](text.translate(_HYPHENS)), key=lambda one: one.start) if kind in finders else []

@@ -22,7 +22,7 @@ _SCALES = {
         10**5: "lakh lac",
         10**6: "million mn mln mio mil",
         10**7: "crore",
-        10**9: "billion bn bln",
+        10**9: "billion bn bln mld",
         10**12: "trillion tn trn",
         10**15: "quadrillion",
     }.items()
@@ -36,6 +36,8 @@ _WORD = rf"(?:{'|'.join(_SMALL)})\b"
 _DIGIT_WORD = rf"(?:{'|'.join(_UNDER_TWENTY[:10])}|oh)\b"
 _SCALE = rf"(?:{'|'.join(_SCALES)})s?\b(?<!grands?(?=\s+total))"
 _ROUND = r"(?:dozen|hundred|thousand|lakh|million|crore|billion|trillion)\b"
+CLOSE = r"-?[^\S\n]*+\n?[^\S\n]*+"
+"""What may part a number from its scale: spaces and a line's end, but no empty line."""
 _GAP = r"(?:\s*-\s*|\s+)"
 _SPELT = (
     rf"\b(?:{_WORD}|(?:a\s+)?{_ROUND})(?:{_GAP}(?:{_WORD}|{_ROUND})|(?<={_ROUND})(?:,|,?\s+and)\s+{_WORD})*"
@@ -44,7 +46,8 @@ _SPELT = (
 _SIGN_OF_A_PART = "[\u00bc-\u00be\u2150-\u215e]"
 _FRACTION = rf"(?:{_SIGN_OF_A_PART}|(?<![\d/.,])(?:[0-9]{{1,2}}|no|xx)[/\u2044][0-9]{{1,3}}(?![/\d]|[.,]\d)(?:ths?\b)?)"
 _PART = (
-    rf"\b(?:(?!two\s+quarters|a\s+(?!half|quarter|\w+\s+of))(?:a|{_DIGIT_WORD})[\s-]+(?:{'|'.join(_PARTS)})s?|half)\b"
+    rf"\b(?:(?!two\s+quarters|a\s+(?!half|quarter|\w+\s+of))(?:a|{_DIGIT_WORD})[\s-]+(?:{'|'.join(_PARTS)})s?|half"
+    rf"|quarter(?=\s+of\s+an?\s|[\s-]+{_ROUND}))\b"
     r"(?![\s-]+part(?:y|ies))"
 )
 _EXPONENT = r"\^[-\u2212]?[0-9]{1,2}\b|\u207b?[\u2070\u00b9\u00b2\u00b3\u2074-\u2079]{1,2}"
@@ -54,7 +57,7 @@ NUMERAL = regex.compile(
       (?P<part>{_FRACTION}|{_PART}) (?:(?:\s+(?:of\s+)?a)?[\s-]*(?P<scale>{_SCALE}))?
     | (?:(?P<figures>{FIGURES})(?P<power>{_POWER})? | (?P<words>{_SPELT}))
       (?:(?:[ \u00a0-]?|\s+(?:and|&)\s+)(?P<part>{_FRACTION}) | [\s-]+and[\s-]+(?P<part>{_PART}))?
-      (?:[ \u00a0\n-]?(?P<scale>{_SCALE}))* (?P<more>(?<=illion|dozen)\s+and\s+a\s+half\b)?"""
+      (?:{CLOSE}(?P<scale>{_SCALE}))* (?P<more>(?<=illion|dozen)\s+and\s+a\s+half\b)?"""
 )
 
 
@@ -102,6 +105,8 @@ def _fraction(part: str) -> Fraction:
 def _spelt(words: str) -> tuple[Fraction, int]:
     """The amount, and the scale that it ends in."""
     whole, _, decimals = regex.sub(r"\b(?:a|and)\b|[-,]", " ", words).partition("point")
+    if words.split()[0] in _SCALES:
+        raise Unclear("It does not say how many.")
     done, current, scales, scale = 0, 0, list[int](), 1
     for word in whole.split():
         scale = _SCALES.get(word, 1)

@@ -41,12 +41,25 @@ def read(content: bytes, name: str) -> Document:
 def _drop_unseen(slide: Any, width: int | None, height: int | None) -> None:
     """Shapes that are switched off, or parked beside the slide."""
     unseen = slide.element.xpath(".//p:spTree//*[*/p:cNvPr[@hidden='1' or @hidden='true']]")
-    for shape in slide.shapes if width and height else ():
-        if None not in (shape.left, shape.top, shape.width, shape.height) and shape.width and shape.height:
-            is_before = shape.left + shape.width < 0 or shape.top + shape.height < 0
-            unseen += [shape.element] * (is_before or shape.left >= width or shape.top >= height)
+    unseen += _outside(slide.shapes, (0, width), (0, height)) if width and height else ()
     for element in set(unseen):
         element.getparent().remove(element)
+
+
+def _outside(shapes: Any, across: tuple[float, float], down: tuple[float, float]) -> Iterator[Any]:
+    """`across` and `down`: the slide's edges, in the units that these shapes are placed in."""
+    for shape in (one for one in shapes if None not in (one.left, one.top) and one.width and one.height):
+        places = (shape.left, shape.width, across), (shape.top, shape.height, down)
+        if any(start + size < low or start >= high for start, size, (low, high) in places):
+            yield shape.element
+        elif inner := shape.element.xpath("p:grpSpPr/a:xfrm[a:chOff and a:chExt]"):  # A group has units of its own.
+            corner, extents = inner[0].chOff, inner[0].chExt
+            inner = (corner.x, extents.cx), (corner.y, extents.cy)
+            [x, y] = (
+                (first + (low - start) * extent / size, first + (high - start) * extent / size)
+                for (start, size, (low, high)), (first, extent) in zip(places, inner, strict=True)
+            )
+            yield from _outside(shape.shapes, x, y) if x[0] < x[1] and y[0] < y[1] else ()
 
 
 def _add_slide(builder: Builder, slide: Any, opening: bool) -> None:

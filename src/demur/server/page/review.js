@@ -93,8 +93,7 @@ document.addEventListener("selectionchange", () => {
   const selection = getSelection(), box = $("correction");
   if (document.activeElement === box) return void (selected = "");
   const words = $("source").contains(selection.anchorNode) ? selection.toString().trim() : "";
-  if (words || box.value === selected) box.value = words;
-  selected = words;
+  if (box.value === selected) box.value = selected = words;
 });
 document.addEventListener("keydown", (event) => {
   if (event.repeat && (event.key === "Enter" || event.target.matches("button"))) return event.key === "Tab" || event.preventDefault();

@@ -29,6 +29,8 @@ def read_page(page: Any) -> Page:
     """`page`: pypdfium2's. Measuring every word would be the slowest step, so only suspect lines get it."""
     text_page = page.get_textpage()
     characters = _Characters(text_page.raw, page.get_bbox())
+    if page.get_bbox() != page.get_mediabox() and page.get_cropbox(fallback_ok=False):
+        characters.blank_what_is_cropped()
     fragments = [part for line in _LINE.finditer(characters.text) for part in characters.fragments(*line.span())]
     text_page.close()
     return Page(fragments, characters.height, characters.asides)
@@ -88,6 +90,9 @@ class _Characters:
                 cuts += [before, after]
         edges = [start, *cuts, end]
         return [self._fragment(*span) for span in zip(edges[::2], edges[1::2], strict=True)] if cuts else [line]
+
+    def blank_what_is_cropped(self) -> None:
+        self.text = "".join(one if one.isspace() or self._is_shown(at) else " " for at, one in enumerate(self.text))
 
     def _is_shown(self, index: int) -> bool:
         """Whether it reaches into the part of the page that a viewer shows, which is the crop box."""
