@@ -7,11 +7,15 @@ import numpy as np
 
 from demur.answering.candidate import Candidate
 from demur.answering.features.table import Table
-from demur.answering.scorer import SHORTLIST, Scorer, overlaps_of, shortlisted, weighed
+from demur.answering.scorer import SHORTLIST, TIMES, Scorer, overlaps_of, shortlisted, weighed
 
+_NETWORKS_OWN = ("passage ahead of no answer", "log: agrees with the guesses")
 _FOR_THE_CONFIDENCE = (
     *("bias", "phrase", "length", "value", "many", "read whole", "asks more than a value"),
     *("belief that agrees", "belief that it holds", "passage near no answer"),
+    # The belief levels off among sure answers, where the network's own margin still tells them apart.
+    *_NETWORKS_OWN,
+    *(f"{case}{TIMES}{name}" for case in ("phrase", "read whole") for name in _NETWORKS_OWN),
 )
 _CANDIDATES_FOR_AN_ALTERNATIVE = 20
 
@@ -33,8 +37,5 @@ def choices(table: Table, scorer: Scorer, count: int) -> list[Choice]:
         if len(chosen) < count and not overlaps[at, chosen].any():
             chosen.append(at)
 
-    def features(at: int) -> dict[str, float]:
-        own = {name: float(short.columns[name][at]) if name in short.columns else 0.0 for name in _FOR_THE_CONFIDENCE}
-        return own | {"merit": float(merits[at])}
-
-    return [Choice(short.candidates[at], features(at)) for at in chosen]
+    columns = {name: weighed(short, {name: 1}) for name in _FOR_THE_CONFIDENCE} | {"merit": merits}
+    return [Choice(short.candidates[at], {name: float(one[at]) for name, one in columns.items()}) for at in chosen]
