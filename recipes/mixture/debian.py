@@ -4,7 +4,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.documents.extraction import extract
 from demur.documents.limits import FILE_LIMIT
 from demur.files import read_bytes
@@ -49,7 +49,7 @@ class Manuals:
         for package in PRODUCTS:
             unpacked(package, folder)
 
-    def _document(self, source: str) -> Document:
+    def _document(self, source: str) -> ParsedDocument:
         content = read_bytes(self._folder / source, FILE_LIMIT)
         return extract(as_html(content), f"{source}.html") if source.endswith(".page") else extract(content, source)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from random import Random
 
 from demur.augment.layouts import gold_in
-from demur.documents.blocks import Block, Document
+from demur.documents.blocks import Block, ParsedDocument
 from demur.labels.example import Example, Gold
 from demur.retrieval.cutting import passages_of
 from demur.text.sentences import sentence_spans
@@ -41,7 +41,7 @@ def from_structure(manuals: Manuals) -> Iterator[Example]:
                     break
 
 
-def _on_terms(document: Document, product: str, random: Random) -> Iterator[tuple[str, Gold, Gold]]:
+def _on_terms(document: ParsedDocument, product: str, random: Random) -> Iterator[tuple[str, Gold, Gold]]:
     """Each question, its answer, and the text that must stand beside the answer."""
     for index, (term, meaning) in enumerate(zip(document.blocks, document.blocks[1:], strict=False)):
         if term.kind != "term" or index not in meaning.leads or meaning.kind != "paragraph":
@@ -58,7 +58,7 @@ def _on_terms(document: Document, product: str, random: Random) -> Iterator[tupl
             yield random.choice(_FOR_THE_MEANING).format(term=name[0], product=product), said, named
 
 
-def _on_cells(document: Document, product: str, random: Random) -> Iterator[tuple[str, Gold, Gold]]:
+def _on_cells(document: ParsedDocument, product: str, random: Random) -> Iterator[tuple[str, Gold, Gold]]:
     for row in (block for block in document.blocks if len(block.cells) > 2 and block.cells[0].columns):
         key, cell = _quote(document, row, 0), random.randrange(1, len(row.cells))
         value, columns = _quote(document, row, cell), row.cells[cell].columns
@@ -67,5 +67,5 @@ def _on_cells(document: Document, product: str, random: Random) -> Iterator[tupl
             yield random.choice(_FOR_A_CELL).format(column=column, row=key.text, product=product), value, key
 
 
-def _quote(document: Document, row: Block, cell: int) -> Gold:
+def _quote(document: ParsedDocument, row: Block, cell: int) -> Gold:
     return Gold(document.pages[0][row.cells[cell].start : row.cells[cell].end], row.cells[cell].start)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from demur.augment.layouts import gold_in
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.documents.extraction import extract
 from demur.documents.formats.plain import document_of
 from demur.errors import warn
@@ -80,7 +80,7 @@ def on_invented_documents() -> Iterator[Example]:
                 yield from _put(name, question, gold, [whole_passage(document)], article)
 
 
-def title_of_invented(document: Document, path: Path) -> str:
+def title_of_invented(document: ParsedDocument, path: Path) -> str:
     return title_of(document, path.name) or document.text_of(document.blocks[0])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
 
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.documents.extraction import extract
 from demur.errors import warn
 from demur.labels.example import Example, Gold
@@ -22,7 +22,7 @@ def whole_answers(manuals: Manuals) -> Iterator[Example]:
     """A row has a source, an offset that says where to look, the answer's first and last words, and the question."""
 
     @cache
-    def opened(source: str) -> tuple[Document, list[Passage], str]:
+    def opened(source: str) -> tuple[ParsedDocument, list[Passage], str]:
         if "/" in source:
             return (document := manuals.document(source)), passages_of(document, source), article_of(source)
         document = extract((path := HERE / "documents" / source).read_bytes(), source)

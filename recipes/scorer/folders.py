@@ -9,6 +9,7 @@ from demur.documents.extraction import FORMATS
 from demur.labels.example import Example
 from demur.retrieval.collection import Collection
 from demur.retrieval.listing import Listing
+from demur.retrieval.scope import Scope
 from recipes.mixture.debian import unpacked
 from recipes.scorer.trials import Trial, trial_of
 
@@ -47,7 +48,7 @@ def labelled(documents: Path, questions: Path) -> Iterator[Example]:
 def collection_of(documents: Path) -> Collection:
     """As the plain install reads it, which passes pictures over."""
     pictures = [path for path in documents.rglob("*") if path.suffix.lower() in FORMATS["image"]]
-    return Collection(Listing([documents], pictures))
+    return Collection(Listing(Scope([documents]), pictures))
 
 
 def on_folder(documents: Path, questions: Path) -> Iterator[Trial]:

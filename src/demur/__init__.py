@@ -12,16 +12,18 @@ if TYPE_CHECKING:
     from demur.loading import load
     from demur.readers.reader import Reader
     from demur.retrieval.documents import Documents
+    from demur.retrieval.held import Document
 
 # ONNX Runtime would otherwise report its use to its maker, from a thread that also hangs forked processes.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.2.0"
-__all__ = ["Answer", "DemurError", "DemurWarning", "Documents", "Reader", "load", "pipeline"]
+__all__ = ["Answer", "DemurError", "DemurWarning", "Document", "Documents", "Reader", "load", "pipeline"]
 
 # Imported on first use, so that `demur --help` loads no runtime.
 _HOMES = {
     "Answer": "answering.answer",
+    "Document": "retrieval.held",
     "Documents": "retrieval.documents",
     "Reader": "readers.reader",
     "load": "loading",

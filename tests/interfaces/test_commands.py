@@ -10,7 +10,7 @@ from demur.labels.example import Example, Gold
 from demur.labels.squad import write_squad
 from demur.training.recipes import RECIPES
 
-KEYS = {"answer", "start", "end", "confidence", "context", "source", "page", "section", "closest", "kind"}
+KEYS = {"answer", "start", "end", "confidence", "context", "source", "page", "section", "closest", "kind", "metadata"}
 
 
 def modules_after(*arguments):

@@ -93,3 +93,12 @@ def test_a_full_queue_refuses_at_once_while_health_answers(monkeypatch):
 
 def test_a_port_in_use_is_refused(cli, server):
     assert "Cannot listen" in cli.refusal("serve", "--model", "tiny", "--port", server.rpartition(":")[2])
+
+
+def test_a_request_may_bring_documents_with_their_own_ids(server):
+    sent = [{"text": "Nothing here.", "name": "a"}, {"text": LIGHTHOUSE, "name": "b", "metadata": {"row": 7}}]
+    with httpx.Client(base_url=server, trust_env=False) as client:
+        reply = client.post("/ask", json={"question": BUILDER, "documents": sent}).json()
+        assert (reply["answer"], reply["source"], reply["metadata"]) == ("Robert Stevenson", "b", {"row": 7})
+        for bad in ({"documents": sent * 2}, {"documents": []}, {"documents": sent, "context": "A."}):
+            assert client.post("/ask", json={"question": BUILDER} | bad).status_code == 422

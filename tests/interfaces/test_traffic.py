@@ -63,7 +63,7 @@ def test_stalled_uploads_keep_nobody_out_and_do_not_block_the_end(running):
 
 
 def test_other_questions_are_answered_while_a_changed_file_is_taken_in(tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr("demur.retrieval.collection._PAUSE_PER_SECOND_OF_LOOKING", 0)
+    monkeypatch.setattr("demur.retrieval.watching._PAUSE_PER_SECOND_OF_LOOKING", 0)
     (tmp_path / "a.txt").write_text(LIGHTHOUSE)
     documents, begun, go_on, extract = (
         demur.Documents(tmp_path),

@@ -15,7 +15,7 @@ from demur.retrieval import catalogue
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("DEMUR_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("demur.retrieval.collection._PAUSE_PER_SECOND_OF_LOOKING", 0)
+    monkeypatch.setattr("demur.retrieval.watching._PAUSE_PER_SECOND_OF_LOOKING", 0)
     (folder := tmp_path / "files").mkdir()
     for number in range(5):
         (folder / f"{number}.txt").write_text(filler(60, number))

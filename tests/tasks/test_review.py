@@ -10,6 +10,7 @@ from corpus import PEOPLE, facts
 import demur
 from demur.labels.labelled.loading import read_labelled
 from demur.labels.squad import write_squad
+from demur.retrieval.scope import Scope
 from demur.tasks.review import ChangedElsewhere, Review
 
 
@@ -104,5 +105,5 @@ def test_a_correction_may_stand_in_another_file_and_must_stand_somewhere(cli, ti
     folder.rename("moved")
     with pytest.raises(demur.DemurError, match=r"old\.txt is missing"):
         Review(path, tiny.parts, 9, tmp_path / "out").judge(key, "wrong", "Anything at all")
-    Review(path, tiny.parts, 9, tmp_path / "out", [tmp_path / "moved"]).judge(key, "wrong", "red")
+    Review(path, tiny.parts, 9, tmp_path / "out", Scope([tmp_path / "moved"])).judge(key, "wrong", "red")
     assert json.loads(path.read_text())["correction"] == "red"

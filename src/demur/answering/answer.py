@@ -42,6 +42,8 @@ class Answer:
     """Counted from 1, in a PDF or a presentation."""
     section: str | None = None
     """The headings above the answer, outermost first, with " > " between them."""
+    metadata: dict[str, Any] = field(default_factory=dict)
+    """That of its `demur.Document`. A file has none."""
     closest: Place | None = None
     """Only after declining."""
     alternatives: list["Answer"] = field(default_factory=list)
@@ -66,6 +68,7 @@ def quoted(candidate: Candidate, confidence: float) -> Answer:
         source=candidate.passage.source,
         page=excerpt.page,
         section=excerpt.section,
+        metadata=candidate.passage.metadata_copy(),
     )
 
 
@@ -102,4 +105,8 @@ def as_json(answer: Answer, alternatives: bool = True) -> dict[str, Any]:
     }
     others = {"alternatives": [as_json(one, False) for one in answer.alternatives]} if alternatives else {}
     closest = asdict(answer.closest) if answer.closest else None
-    return fields | others | {"section": answer.section, "closest": closest, "kind": answer.kind}
+    return (
+        fields
+        | others
+        | {"section": answer.section, "closest": closest, "kind": answer.kind, "metadata": answer.metadata}
+    )

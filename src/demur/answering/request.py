@@ -6,7 +6,7 @@ from functools import partial
 
 from demur.answering.fields import Field
 from demur.answering.options import require_text
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.retrieval.collection import Collection
 from demur.retrieval.index import PASSAGES_READ, Wanted, everything, index_of
 from demur.retrieval.passage import Passage
@@ -47,7 +47,7 @@ def requests_on_text(fields: Sequence[Field], text: str) -> list[Request]:
     return _requests(fields, [text], lambda question, wanted: query_on_text(question, text, wanted))
 
 
-def requests_on_document(fields: Sequence[Field], document: Document, source: str | None) -> list[Request]:
+def requests_on_document(fields: Sequence[Field], document: ParsedDocument, source: str | None) -> list[Request]:
     index = index_of([document], [source])
     return _requests(
         fields, document.pages, lambda question, wanted: query_on_document(question, document, source, index, wanted)

@@ -9,7 +9,7 @@ from random import Random
 import msgspec
 
 from demur.augment.rewriting import Splice, rewrite, whole_sentences
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.documents.formats.plain import document_of
 from demur.labels.example import Example, Gold
 from demur.retrieval.cutting import LONGEST, passages_of, whole_passage
@@ -68,7 +68,7 @@ def layout(example: Example, random: Random, siblings: Sequence[Example]) -> Exa
     return placed if placed and placed.context != example.context else None
 
 
-def in_passage_form(example: Example, document: Document) -> Example | None:
+def in_passage_form(example: Example, document: ParsedDocument) -> Example | None:
     """As a reader is shown `document`, whose text is the context. Of a long one, the passage with the first answer."""
     if not document.blocks:
         return None

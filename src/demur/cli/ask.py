@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 import demur
-from demur.cli.options import Json, MaxAnswerWords, MaxError, Model, Precision, TopK
+from demur.cli.options import Exclude, Include, Json, MaxAnswerWords, MaxError, Model, Precision, TopK, scope_of
 from demur.cli.terminal import one_line, place_of, say, show_json, visible
 
 if TYPE_CHECKING:
@@ -26,11 +26,18 @@ def ask(
     max_answer_words: MaxAnswerWords = None,
     precision: Precision = None,
     json: Json = False,
+    include: Include = None,
+    exclude: Exclude = None,
 ) -> None:
     """Answer a question from files, folders or standard input."""
     from demur.answering.answer import as_json
 
-    context = demur.Documents(paths) if paths and paths != [Path("-")] else _standard_input()
+    scope_of(paths, include, exclude)
+    context = (
+        demur.Documents(paths, include=include, exclude=exclude)
+        if paths and paths != [Path("-")]
+        else _standard_input()
+    )
     reader = demur.load(model, precision=precision)
     answer = reader.ask(question, context, max_error=max_error, top_k=top_k, max_answer_words=max_answer_words)
     if json:

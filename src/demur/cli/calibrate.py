@@ -27,6 +27,8 @@ def calibrate(
     fields: shared.FieldsFile = None,
     max_answer_words: shared.MaxAnswerWords = None,
     precision: shared.Precision = None,
+    include: shared.Include = None,
+    exclude: shared.Exclude = None,
 ) -> None:
     """Certify error rates for a reader on your own labelled questions or judged answers."""
     from demur.answering.options import Options
@@ -44,11 +46,13 @@ def calibrate(
     results: Mapping[Any, Calibrated]
     if file := judged_file(data):
         parts = reader_of(judgements_in(file), model, precision).parts
-        data = with_todays_answers(parts, data, document_paths, fields, options, with_progress)
+        data = with_todays_answers(
+            parts, data, shared.scope_of(document_paths, include, exclude), fields, options, with_progress
+        )
         results = by_subject = judged.from_judgements(parts, judgements_in(open_answers(data)), data, max_answer_words)
         judged.write_copy(parts, judged.judged_manifest(parts, by_subject, max_answer_words), out)
     else:
-        labelled, documents = read_questions(data, document_paths)
+        labelled, documents = read_questions(data, shared.scope_of(document_paths, include, exclude))
         reader = demur.load(model, precision=precision)
         results = by_regime = calibrating.calibrate(reader, labelled.examples, documents, options, with_progress)
         calibrating.write_calibrated(reader, by_regime, out, max_answer_words)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from demur.cli.options import Data, DocumentPaths, Json
+from demur.cli.options import Data, DocumentPaths, Exclude, Include, Json, scope_of
 from demur.cli.terminal import say, show, show_json
 from demur.errors import count_of
 
@@ -17,6 +17,8 @@ def check(
     out: Annotated[Path | None, Option(metavar="FILE", help="Write the repaired questions as SQuAD 2.0 JSON.")] = None,
     document_paths: DocumentPaths = None,
     json: Json = False,
+    include: Include = None,
+    exclude: Exclude = None,
 ) -> None:
     """Find and repair faults in a labelled file."""
     from demur.labels.squad import write_squad
@@ -25,7 +27,9 @@ def check(
 
     if out:
         require_squad_file(out, data, document_paths)
-    labelled, documents = inspect_questions(data, document_paths, located=True, outputs=[out] if out else [])
+    labelled, documents = inspect_questions(
+        data, scope_of(document_paths, include, exclude), located=True, outputs=[out] if out else []
+    )
     require_no_named_document(out, documents)
     usable, total = labelled.usable(), len(labelled.examples)
     repaired = Counter(finding.kind for finding in labelled.findings if finding.repaired)

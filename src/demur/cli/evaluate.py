@@ -25,6 +25,8 @@ def evaluate(
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write a report with intervals and plots.")
     ] = None,
+    include: shared.Include = None,
+    exclude: shared.Exclude = None,
 ) -> None:
     """Score readers or prediction files against labelled questions."""
     from demur.answering.answer import place_in_context
@@ -46,7 +48,9 @@ def evaluate(
         raise DemurError("--max-error and --max-answer-words need a --model. For a file, give them to demur predict.")
     if report:
         require_output_file(report, data, *files, documents=document_paths, models=models)
-    labelled, documents = read_questions(data, document_paths, outputs=[*files, *filter(None, [report])])
+    labelled, documents = read_questions(
+        data, shared.scope_of(document_paths, include, exclude), outputs=[*files, *filter(None, [report])]
+    )
     require_no_named_document(report, documents)
     examples = labelled.examples
     from_files = [System(str(path), examples, predictions_for(examples, path)) for path in files]

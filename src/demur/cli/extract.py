@@ -10,8 +10,6 @@ from demur.cli import options as shared
 from demur.cli.terminal import say, with_progress
 from demur.errors import DemurError, count_of, warn
 
-_SKIPPED_SHOWN = 20
-
 
 def extract(
     paths: Annotated[
@@ -25,10 +23,13 @@ def extract(
     max_error: shared.MaxError = None,
     ray: shared.Ray = None,
     precision: shared.Precision = None,
+    include: shared.Include = None,
+    exclude: shared.Exclude = None,
 ) -> None:
     """Put the same questions to every document, and write a table. The same command resumes."""
     from demur.answering.fields import fields_from, read_fields
     from demur.answering.options import Options
+    from demur.retrieval.skipping import reasons_for
     from demur.tasks.extract import extract_into
     from demur.tasks.extracted import require_table_path
     from demur.tasks.outputs import require_output_file
@@ -45,11 +46,19 @@ def extract(
     require_output_file(out, *field_files, documents=documents, models=[model])
     workers, reader = workers_at(ray), demur.load(model, precision=precision)
     tally = extract_into(
-        out, reader, fields, documents, max_error, watch=with_progress, workers=workers, not_documents=field_files
+        out,
+        reader,
+        fields,
+        shared.scope_of(documents, include, exclude),
+        max_error,
+        watch=with_progress,
+        workers=workers,
+        not_documents=field_files,
     )
     if tally.skipped:
-        listed = "".join(f"\n  {cause}" for cause in tally.skipped[:_SKIPPED_SHOWN])
-        warn(f"Skipped {count_of(len(tally.skipped), 'file')}. Each has a row that says why:{listed}")
+        warn(
+            f"Skipped {count_of(len(tally.skipped), 'file')}. Each has a row that says why:{reasons_for(tally.skipped)}"
+        )
     found = ", ".join(f"{field.name} in {tally.answered[field.name]:,}" for field in fields)
     say(f"{out}: {count_of(tally.files, 'file')}, {tally.new:,} of them new or changed. Found {found}.")
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 import demur
-from demur.cli.options import MaxError, Model, Precision
+from demur.cli.options import Exclude, Include, MaxError, Model, Precision
 from demur.errors import needs_extra
 
 
@@ -15,6 +15,8 @@ def mcp(
     model: Model = None,
     max_error: MaxError = None,
     precision: Precision = None,
+    include: Include = None,
+    exclude: Exclude = None,
 ) -> None:
     """Let an assistant quote from documents, over the Model Context Protocol on standard input and output."""
     with needs_extra("mcp", "Serving an assistant"):
@@ -22,4 +24,8 @@ def mcp(
     from demur.answering.options import Options
 
     Options(max_error=max_error)
-    make_server(demur.load(model, precision=precision), demur.Documents(paths).collection, max_error).run("stdio")
+    make_server(
+        demur.load(model, precision=precision),
+        demur.Documents(paths, include=include, exclude=exclude).collection,
+        max_error,
+    ).run("stdio")

@@ -6,6 +6,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from demur.errors import DemurError
+from demur.retrieval.scope import Scope
+
 MODEL_HELP = "base (the default), small, tiny, a reader's folder, or a QA checkpoint's Hub name or folder."
 
 Data = Annotated[
@@ -21,11 +24,22 @@ TopK = Annotated[int, Option(metavar="N", help="How many answers to give, the be
 DocumentPaths = Annotated[
     list[Path] | None, Option("--documents", metavar="PATH", help="A file or folder that stands in for the contexts.")
 ]
+Include = Annotated[
+    list[str] | None,
+    Option(metavar="PATTERN", help="Read only the documents that match, as in .gitignore. Repeatable."),
+]
+Exclude = Annotated[list[str] | None, Option(metavar="PATTERN", help="Leave out those that match. Repeatable.")]
 FieldsFile = Annotated[
     Path | None, Option("--fields", metavar="FILE", help="The fields of a table that an earlier demur wrote.")
 ]
 Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run on a Ray cluster. `local` starts one here.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def scope_of(paths: list[Path] | None, include: list[str] | None, exclude: list[str] | None) -> Scope:
+    if (include or exclude) and not paths:
+        raise DemurError("--include and --exclude choose among documents. Name their folder too.")
+    return Scope(paths or (), include or (), exclude or ())
 
 
 def as_model(folder: Path) -> str:

@@ -24,6 +24,8 @@ def predict(
     ] = None,
     ray: shared.Ray = None,
     precision: shared.Precision = None,
+    include: shared.Include = None,
+    exclude: shared.Exclude = None,
 ) -> None:
     """Answer every question in a file. The same command resumes."""
     from demur.answering.options import Options
@@ -39,7 +41,9 @@ def predict(
         require_output_file(path, data, *outputs[:number], documents=document_paths, models=[model])
     require_predictions_path(out)
     workers = workers_at(ray)
-    labelled, documents = read_questions(data, document_paths, answers=False, outputs=outputs)
+    labelled, documents = read_questions(
+        data, shared.scope_of(document_paths, include, exclude), answers=False, outputs=outputs
+    )
     for path in outputs:
         require_no_named_document(path, documents)
     reader = demur.load(model, precision=precision)

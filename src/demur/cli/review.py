@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from demur.cli.calibrate import reader_of
-from demur.cli.options import DocumentPaths, FieldsFile, Precision
+from demur.cli.options import DocumentPaths, Exclude, FieldsFile, Include, Precision, scope_of
 from demur.cli.terminal import with_progress
 from demur.errors import needs_extra
 
@@ -20,6 +20,8 @@ def review(
     document_paths: DocumentPaths = None,
     fields: FieldsFile = None,
     precision: Precision = None,
+    include: Include = None,
+    exclude: Exclude = None,
 ) -> None:
     """Judge a sample of answers in your browser, and get a reader with a certified error rate."""
     with needs_extra("serve", "Reviewing"):
@@ -30,5 +32,7 @@ def review(
 
     reader = reader_of(answers_in(file)[1], model, precision)
     out = out or file.with_name(f"{file.stem}-reader")
-    file = with_todays_answers(reader.parts, file, document_paths, fields, Options(), with_progress)
-    run_review(Review(file, reader.parts, size, out, document_paths), port)
+    file = with_todays_answers(
+        reader.parts, file, scope := scope_of(document_paths, include, exclude), fields, Options(), with_progress
+    )
+    run_review(Review(file, reader.parts, size, out, scope), port)

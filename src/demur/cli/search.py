@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import demur
-from demur.cli.options import Json, Model, Precision
+from demur.cli.options import Exclude, Include, Json, Model, Precision
 from demur.cli.terminal import indented, place_of, say, show_json
 
 
@@ -18,9 +18,11 @@ def search(
     model: Model = None,
     precision: Precision = None,
     json: Json = False,
+    include: Include = None,
+    exclude: Exclude = None,
 ) -> None:
     """List the passages that best fit a question, without answering it."""
-    documents = demur.Documents(paths)
+    documents = demur.Documents(paths, include=include, exclude=exclude)
     hits = demur.load(model, precision=precision).search(question, documents, top_k=top_k)
     if json:
         return show_json([asdict(hit) for hit in hits])

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from demur.cli.options import DocumentPaths, as_model
+from demur.cli.options import DocumentPaths, Exclude, Include, as_model, scope_of
 from demur.cli.terminal import say, show
 from demur.errors import count_of, needs_extra
 from demur.training.recipes import RECIPES, choose_recipe
@@ -26,13 +26,15 @@ def train(
     teacher: Annotated[str | None, Option(metavar="M", help="A reader or a QA checkpoint to distil from.")] = None,
     document_paths: DocumentPaths = None,
     settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Changes a setting.")] = None,
+    include: Include = None,
+    exclude: Exclude = None,
 ) -> None:
     """Train a reader. After an interruption, the same command resumes."""
     chosen = choose_recipe(recipe, settings or (), vectors=vectors, init=init, teacher=teacher)
     from demur.loading import reader_folder
     from demur.training.job import plan_job
 
-    job = plan_job(recipe, chosen, out, train, dev, document_paths)
+    job = plan_job(recipe, chosen, out, train, dev, scope_of(document_paths, include, exclude))
     with needs_extra("train", "Training"):
         from demur.training.run import run_job
 

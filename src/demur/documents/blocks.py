@@ -28,11 +28,11 @@ _CELLS = msgpack.Decoder(tuple[Cell, ...])
 class Block(Struct, frozen=True, kw_only=True, gc=False):
     kind: Kind
     page: int
-    """An index into `Document.pages`, in which `start` and `end` count."""
+    """An index into `ParsedDocument.pages`, in which `start` and `end` count."""
     start: int
     end: int
     headings: tuple[int, ...] = ()
-    """The headings above it, outermost first, as indices into `Document.blocks`."""
+    """The headings above it, outermost first, as indices into `ParsedDocument.blocks`."""
     leads: tuple[int, ...] = ()
     """The blocks that introduce it: a list's lead-in, a parent item, a term, a caption."""
     packed_cells: bytes = b""
@@ -50,7 +50,7 @@ def packed(cells: Sequence[Cell]) -> bytes:
     return msgpack.encode(cells) if cells else b""
 
 
-class Document(Struct, frozen=True, kw_only=True):
+class ParsedDocument(Struct, frozen=True, kw_only=True):
     pages: list[str]
     """Text that is in no block, such as a page number, is never read."""
     blocks: list[Block]

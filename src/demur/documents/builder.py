@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from demur.documents.blocks import Cell, Document, Kind, Outline, Range, packed
+from demur.documents.blocks import Cell, Kind, Outline, ParsedDocument, Range, packed
 from demur.documents.headers import Table, is_banner, shaped
 from demur.documents.wording import breaks_off, without_terminal_codes
 from demur.text.sentences import encodable
@@ -42,7 +42,7 @@ class Builder:
             place = self._write(line, kind, same_paragraph=number > 0)
             self.outline.add(kind, self._page, place, depth, continues=continues and not number)
 
-    def extend(self, other: Document) -> None:
+    def extend(self, other: ParsedDocument) -> None:
         """Adds the text of a document without pages as it is, with its blocks."""
         shift, first = self._write(other.pages[0], "text")[0], len(self.outline.blocks)
         for block in other.blocks:
@@ -90,8 +90,8 @@ class Builder:
             self.outline.add("row", self._page, (start, end), depth, cells=cells, names_columns=number < header_rows)
         return columns
 
-    def document(self, title: str = "", notices: Sequence[str] = ()) -> Document:
-        return Document(
+    def document(self, title: str = "", notices: Sequence[str] = ()) -> ParsedDocument:
+        return ParsedDocument(
             pages=[encodable("".join(parts)) for parts in self._pages],
             blocks=self.outline.blocks,
             numbered=self._numbered,

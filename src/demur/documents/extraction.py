@@ -6,7 +6,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from demur import __version__
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.errors import DemurError, first_line
 from demur.files import content_suffix
 
@@ -48,11 +48,11 @@ def not_a_document(name: str) -> str:
     return f"{name} is not a {KINDS} file that demur reads." + (f" Save it as {remedy}." if remedy else "")
 
 
-def extract(content: bytes, name: str) -> Document:
+def extract(content: bytes, name: str) -> ParsedDocument:
     """The suffix of `name` tells the format. An unknown one is read as plain text."""
     if (suffix := content_suffix(Path(name))) in _SAVE_AS and b"\0" in content[:1000]:
         raise DemurError(not_a_document(name))
-    read: Callable[[bytes, str], Document] = resolve_name(
+    read: Callable[[bytes, str], ParsedDocument] = resolve_name(
         f"demur.documents.formats.{_BY_SUFFIX.get(suffix, 'plain')}:read"
     )
     try:

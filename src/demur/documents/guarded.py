@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from demur.documents import extraction
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.documents.limits import AFTER_EACH_PAGE
 from demur.errors import DemurError, collecting_warnings, tell, warn
 from demur.files import MEGABYTE
@@ -29,11 +29,11 @@ _LEAST_PATIENCE = 5.0
 Result = TypeVar("Result")
 
 
-def extract(content: bytes, name: str) -> Document:
+def extract(content: bytes, name: str) -> ParsedDocument:
     """Plain text is read here, since no library parses it."""
     if extraction.is_plain(name):
         return extraction.extract(content, name)
-    return msgspec.msgpack.decode(guarded(_packed_document, content, name), type=Document)
+    return msgspec.msgpack.decode(guarded(_packed_document, content, name), type=ParsedDocument)
 
 
 def _packed_document(content: bytes, name: str) -> bytes:

@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from demur.answering.options import Options
-from demur.answering.request import request_with
-from demur.documents.formats.plain import document_of
 from demur.inference.windows import Window
 from demur.integrations.pipeline_decoding import PipelineSettings, windows_as_typed
-from demur.readers.answering import answers_to, warn_of_language
+from demur.readers.answering import answers, warn_of_language
 from demur.readers.parts import Parts
-from demur.retrieval.index import index_of
-from demur.retrieval.single import query_on_text
+from demur.retrieval.documents import Documents
+from demur.retrieval.held import Document
 from demur.vectors.word_vectors import Floats
 
 _USUAL_ANSWERS_PER_WINDOW = 20
@@ -70,11 +68,7 @@ def _overlap(one: Candidate, other: Candidate) -> float:
 
 def certified_candidates(parts: Parts, question: str, texts: Sequence[str], max_error: float) -> list[Candidate]:
     """The texts are searched again as demur's own documents are, since that is what a rate was certified for."""
-    documents = {str(number): document for number, text in enumerate(texts) if (document := document_of(text)).blocks}
-    if len(documents) > 1:
-        query = index_of(list(documents.values()), list(documents), named=False).query(question)
-    else:
-        query = query_on_text(question, texts[int(next(iter(documents), 0))])
-    [answer] = answers_to(parts, [request_with(query)], Options(max_error=max_error))
-    number = int(answer.source or next(iter(documents), 0))
+    documents = Documents(Document(text, name=str(number)) for number, text in enumerate(texts)) if texts[1:] else None
+    [answer] = answers(parts, [(question, documents or texts[0])], Options(max_error=max_error))
+    number = int(answer.source or 0)
     return [Candidate(answer.confidence, number, answer.start or 0, answer.end or 0)] if answer else []

@@ -53,15 +53,16 @@ def _request_for(pair: object) -> Request:
 def _checked(parts: Parts, request: Request, options: Options) -> Request:
     thresholds.for_regime(parts, request.regime, options)  # Refuses a rate before any reading is done.
     thresholds.check_scope(parts, request.queries[0], options)
-    warn_of_language(parts, request.queries[0].passages[0].text)
+    warn_of_language(parts, (first := request.queries[0].passages[0]).text, first.source)
     return request
 
 
-def warn_of_language(parts: Parts, text: str) -> None:
+def warn_of_language(parts: Parts, text: str, source: str | None = None) -> None:
+    name = source or "The text"
     if (known := parts.manifest.scripts) and (script := unknown_script(text, known)):
-        warn(f"The text is mostly in {script} script, which {parts.name} never saw. Do not trust its answers.")
+        warn(f"{name} is mostly in {script} script, which {parts.name} never saw. Do not trust its answers.")
     elif parts.manifest.english_only and is_other_language(text):
-        warn(f"The text does not look like English, and {parts.name} knows English only. Try a multilingual model.")
+        warn(f"{name} does not look like English, and {parts.name} knows English only. Try a multilingual model.")
 
 
 def warn_of_drift(parts: Parts, calibration: Calibration | None, confidences: Sequence[float]) -> None:

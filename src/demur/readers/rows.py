@@ -1,14 +1,14 @@
 """The same fields from each document, as rows."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from demur.answering.answer import Answer, quoted
 from demur.answering.candidate import Kind
 from demur.answering.fields import Field
 from demur.answering.options import Options, require_text
 from demur.answering.request import Request, requests_on_document, requests_on_text
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.readers import thresholds
 from demur.readers.answering import decisions, warn_of_language
 from demur.readers.parts import Parts
@@ -33,6 +33,7 @@ class Row(TypedDict):
     currency: str | None
     note: str | None
     kind: Kind | None
+    metadata: dict[str, Any]
 
 
 def all_rows(parts: Parts, fields: Sequence[Field], documents: Collection | str, max_error: float | None) -> list[Row]:
@@ -43,11 +44,14 @@ def all_rows(parts: Parts, fields: Sequence[Field], documents: Collection | str,
         source: rows_of(parts, fields, documents.document(source), source, max_error) for source in documents.sources()
     }
     by_source |= {source: unread_rows(fields, source, cause) for source, cause in documents.skipped.items()}
-    return [row for source in sorted(by_source) for row in by_source[source]]
+    # Files come in the order of their names, and documents from memory in the order that they were given in.
+    held = [name for name in documents.listing.held if name in by_source]
+    sources = [*held, *sorted(by_source.keys() - set(held))]
+    return [row | {"metadata": documents.metadata(source)} for source in sources for row in by_source[source]]
 
 
 def rows_of(
-    parts: Parts, fields: Sequence[Field], document: Document, source: str | None, max_error: float | None
+    parts: Parts, fields: Sequence[Field], document: ParsedDocument, source: str | None, max_error: float | None
 ) -> list[Row]:
     return rows_for(parts, requests_on_document(fields, document, source), source, max_error)
 
@@ -55,7 +59,7 @@ def rows_of(
 def rows_for(parts: Parts, requests: Sequence[Request], source: str | None, max_error: float | None) -> list[Row]:
     """The requests are on one document."""
     least = {one.field.name: thresholds.for_field(parts, one.field, one.regime, max_error) for one in requests}
-    warn_of_language(parts, requests[0].queries[0].passages[0].text)
+    warn_of_language(parts, requests[0].queries[0].passages[0].text, source)
     rows = []
     for request, decision in decisions(parts, requests, Options()):
         given = decision.given(least[request.field.name], request.field)
@@ -88,4 +92,5 @@ def _row(source: str | None, field: Field, answer: Answer | None, found: Found |
         currency=found.currency,
         note=found.note,
         kind=given.kind,
+        metadata={},
     )

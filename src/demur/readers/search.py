@@ -1,6 +1,7 @@
 """The passages that best fit a question, without an answer."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,7 @@ class Hit:
     section: str | None
     score: float
     """From 0 to 1: the share of the reader's belief that the answer stands here. It is no promise."""
+    metadata: dict[str, Any]
 
 
 def hits(parts: Parts, question: object, collection: Collection, top_k: int) -> list[Hit]:
@@ -68,4 +70,11 @@ def _hit(passage: Passage, score: float) -> Hit:
     )
     has_columns = any(cell.columns for block in blocks for cell in block.cells)
     context = passage.text[passage.body :].strip() if has_columns else own_words(passage)
-    return Hit(context=context, source=place.source, page=place.page, section=place.section, score=score)
+    return Hit(
+        context=context,
+        source=place.source,
+        page=place.page,
+        section=place.section,
+        score=score,
+        metadata=passage.metadata_copy(),
+    )

@@ -1,16 +1,19 @@
 """One version of a collection of files: each extracted, stored and indexed."""
 
+import copy
 import os
 from bisect import bisect_right
-from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache, partial
 from itertools import accumulate
 
+import numpy as np
 from msgspec.structs import replace
 
 from demur.cache import Cache
 from demur.digests import digest
-from demur.documents.extraction import extraction_version
+from demur.documents.extraction import extraction_version, is_document
+from demur.documents.formats.plain import document_of
 from demur.documents.guarded import extract
 from demur.errors import DemurError, collecting_warnings
 from demur.retrieval.form import PASSAGE_FORM
@@ -57,6 +60,18 @@ class Catalogue:
         self.document = lru_cache(maxsize=8)(lambda name: self._files[name].document())
         self._index_of_file = lru_cache(maxsize=4)(lambda name: self._index_of([name]))
 
+    def only(self, names: Sequence[str]) -> "Catalogue":
+        """Those files, as a mask on this catalogue's index."""
+        narrowed, wanted = copy.copy(self), set(names)
+        narrowed.keys = {name: self.keys[name] for name in names}
+        vars(narrowed).pop("version", None)
+        if names[1:] or "_index" in vars(self):
+            mask = np.repeat(
+                [name in wanted for name in self._files], [one.summary.passages for one in self._files.values()]
+            )
+            vars(narrowed)["_index"] = self._index.masked(mask, partial(self._vocabulary, names))
+        return narrowed
+
     def query(self, question: str, name: str | None = None) -> Query:
         """Of all the files, or of one."""
         if not (name := name or (next(iter(self.keys)) if len(self.keys) == 1 else None)):
@@ -85,10 +100,11 @@ class Catalogue:
             file = bisect_right(firsts, number) - 1
             return replace(files[file].passage(number - firsts[file]), source=names[file])
 
-        def vocabulary() -> set[str]:
-            return {word for one in files for word in one.words()}
+        retriever = retriever_class()([one.summary.entry for one in files])
+        return Index(retriever, passage, self.document, partial(self._vocabulary, names))
 
-        return Index(retriever_class()([one.summary.entry for one in files]), passage, self.document, vocabulary)
+    def _vocabulary(self, names: Sequence[str]) -> set[str]:
+        return {word for name in names for word in self._files[name].words()}
 
 
 def _own_name(name: str) -> str:
@@ -103,6 +119,11 @@ def _about(name: str, message: str) -> str:
 
 def _indexed(listing: Listing, name: str, version: Version, key: bytes, cache: Cache | None) -> Indexed | str:
     """Or why it cannot be."""
+    if (held := listing.held.get(name)) and isinstance(held.content, str):
+        # A name such as "wren.pdf" or "Wren manual" says what the text is about. An id does not.
+        title = _own_name(name) if " " in name or (is_document(name) and "." in name) else ""
+        parsed = document_of(encodable(held.content))
+        return InMemory(parsed, title, ()) if parsed.blocks else f"{_own_name(name)} holds no text."
     try:
         with collecting_warnings() as notices:
             document = extract(listing.content(name), _own_name(name))

@@ -1,26 +1,22 @@
 """Files and folders to ask questions of."""
 
+import copy
+import dataclasses
 import os
-import threading
-import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from demur.cache import Cache, CacheError
-from demur.documents.blocks import Document
-from demur.documents.extraction import KINDS
-from demur.errors import DemurError, count_of, warn
+from msgspec.structs import replace
+
+from demur.documents.blocks import ParsedDocument
+from demur.errors import DemurError
 from demur.retrieval.catalogue import Catalogue
+from demur.retrieval.conditions import Condition
 from demur.retrieval.listing import Listing, Version
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
-
-_PAUSE_PER_SECOND_OF_LOOKING = 20
-"""Looking for changes in a large folder takes at most a twentieth of the time."""
-_LONGEST_LOOK = 0.5
-_SHOWN = 20
+from demur.retrieval.watching import Watcher
 
 AnyPath = str | os.PathLike[str]
 Result = TypeVar("Result")
@@ -29,32 +25,33 @@ Result = TypeVar("Result")
 class Collection:
     """The files under some paths, as they are now: a change to one is noticed when it is next asked."""
 
-    skipped: dict[str, str]
-    """The files in the folders that could not be read, each with the reason."""
+    def __init__(self, listing: Listing) -> None:
+        self.listing, self._watcher = listing, Watcher(listing)
+        self._conditions: Sequence[Condition] = ()
+        self._last_narrowed: tuple[Catalogue, Catalogue] | None = None
+        self._use(lambda _: None)
 
-    def __init__(self, listing: Listing, wait: bool = False) -> None:
-        """`wait`: the files are looked at only when they are first asked."""
-        self.listing, self.skipped = listing, {}
-        self._lock, self._next_look = threading.Lock(), 0.0
-        self._cache: Cache | None = None
-        self._uses_the_cache = bool(listing.paths)
-        self._seen: tuple[dict[str, Version], dict[str, str]] | None = None
-        self._told: set[str] = set()
-        self._catalogue: Catalogue
-        if not wait:
-            self._use(lambda _: None)
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_last_narrowed": None}
 
-    def __reduce__(self) -> tuple[type["Collection"], tuple[Listing, bool]]:
-        """Another process opens the same paths, and finds the index in the cache."""
-        return Collection, (self.listing, True)
+    @property
+    def skipped(self) -> dict[str, str]:
+        """The files in the folders that could not be read, each with the reason."""
+        return {name: cause for name, cause in self._watcher.skipped.items() if self._is_wanted(name)}
+
+    def where(self, conditions: Sequence[Condition]) -> "Collection":
+        narrowed = copy.copy(self)
+        narrowed._conditions = [*self._conditions, *conditions]  # noqa: SLF001
+        narrowed.sources()  # Refuses a filter that leaves nothing.
+        return narrowed
 
     def query(self, question: str, source: str | None = None) -> Query:
         """Of all the files, or of the one named."""
-        return self._use(lambda catalogue: catalogue.query(question, source and _name_in(catalogue, source)))
+        return self._with_metadata(self._use(lambda own: own.query(question, source and _name_in(own, source))))
 
     def search(self, question: str, most: int) -> Query:
         """With so many passages of all the files, however short those are."""
-        return self._use(lambda catalogue: catalogue.search(question, most))
+        return self._with_metadata(self._use(lambda catalogue: catalogue.search(question, most)))
 
     def passages(self, question: str, source: str | None) -> Sequence[Passage]:
         """All of a file's passages, best first. Without a file, the best few of all."""
@@ -64,7 +61,7 @@ class Collection:
         """It changes when the named file does, or any file if none is named."""
         return self._use(lambda catalogue: catalogue.keys[source].hex() if source else catalogue.version)
 
-    def document(self, source: AnyPath | None) -> Document:
+    def document(self, source: AnyPath | None) -> ParsedDocument:
         return self._use(lambda catalogue: catalogue.document(_name_in(catalogue, source)))
 
     def text(self, source: AnyPath | None, page: int | None = None) -> str:
@@ -88,66 +85,34 @@ class Collection:
     def origin(self, source: str) -> Version:
         return self._use(lambda catalogue: catalogue.versions.get(source) or Version(source, (0, 0, 0)))
 
+    def metadata(self, source: str) -> dict[str, Any]:
+        return held.metadata if (held := self.listing.held.get(source)) else {}
+
+    def _with_metadata(self, query: Query) -> Query:
+        held = self.listing.held
+        passages = [
+            replace(one, metadata=held[one.source].metadata_as_json) if one.source in held else one
+            for one in query.passages
+        ]
+        return dataclasses.replace(query, passages=passages)
+
+    def _is_wanted(self, source: str) -> bool:
+        return all(one.holds_for(source, self.metadata(source)) for one in self._conditions)
+
     def _use(self, work: Callable[[Catalogue], Result]) -> Result:
-        """A cache that fails is opened again, which makes a damaged one anew. At last it is done without."""
-        for tries_left in (2, 1, 0):
-            with suppress(CacheError):
-                return work(self._current())
-            with self._lock:
-                self._cache, self._seen, self._next_look, self._uses_the_cache = None, None, 0.0, bool(tries_left)
-        return work(self._current())
+        return self._watcher.use(lambda catalogue: work(self._narrowed(catalogue) if self._conditions else catalogue))
 
-    def _current(self) -> Catalogue:
-        """While one thread takes in a change, the others go on with the files as they were."""
-        if (began := time.monotonic()) >= self._next_look and self._lock.acquire(blocking=self._seen is None):
-            try:
-                seen = self.listing.look()
-                pause = _PAUSE_PER_SECOND_OF_LOOKING * min(time.monotonic() - began, _LONGEST_LOOK)
-                if seen != self._seen:
-                    self._open(*seen)
-                self._seen, self._next_look = seen, time.monotonic() + pause
-            finally:
-                self._lock.release()
-        return self._catalogue
-
-    def _open(self, versions: dict[str, Version], unread: dict[str, str]) -> None:
-        cache = self._cache = self._cache or (Cache() if self._uses_the_cache else None)
-        catalogue = Catalogue(self.listing, versions, cache, self._catalogue if self._seen else None)
-        try:
-            self._adopt(catalogue, unread)
-        finally:  # Only now, since other threads were still reading the old versions.
-            stamps = {one.real_path: one.stamp for one in versions.values() if one.real_path}
-            if cache:
-                for path in self.listing.real_paths():
-                    cache.erase_outdated_under(str(path), stamps)
-
-    def _adopt(self, catalogue: Catalogue, unread: dict[str, str]) -> None:
-        paths = self.listing.paths
-        if named := [failure for name, failure in catalogue.failures.items() if Path(name) in paths]:
-            raise DemurError(named[0])
-        self.skipped = unread | catalogue.failures
-        if not catalogue.keys:
-            raise DemurError(
-                f"{self.listing} holds no document that can be read. "
-                f"Name a folder with {KINDS} files.{_listed(list(self.skipped.values()))}"
-            )
-        self._catalogue = catalogue
-        news = catalogue.notices[:_SHOWN] + [f"{len(catalogue.notices) - _SHOWN:,} more files have such faults."] * (
-            len(catalogue.notices) > _SHOWN
-        )
-        if self.skipped:
-            news.append(f"Skipped {count_of(len(self.skipped), 'file')}:{_listed(list(self.skipped.values()))}")
-        for message in (message for message in news if message not in self._told):
-            warn(message)
-        self._told = set(news)
+    def _narrowed(self, catalogue: Catalogue) -> Catalogue:
+        if (known := self._last_narrowed) and known[0] is catalogue:
+            return known[1]
+        if not (names := list(filter(self._is_wanted, catalogue.keys))):
+            wanted = " and ".join(map(str, self._conditions))
+            raise DemurError(f"None of the {len(catalogue.keys):,} documents has {wanted}. Check the filter.")
+        self._last_narrowed = catalogue, (narrowed := catalogue.only(names))
+        return narrowed
 
 
 def _name_in(catalogue: Catalogue, source: AnyPath | None) -> str:
     if (name := str(source if source in catalogue.keys else Path(source or ""))) not in catalogue.keys:
         raise DemurError(f"{source} is not among these documents. Pass an answer's source.")
     return name
-
-
-def _listed(reasons: list[str]) -> str:
-    more = [f"and {len(reasons) - _SHOWN:,} more"] if len(reasons) > _SHOWN else []
-    return "".join(f"\n  {reason}" for reason in reasons[:_SHOWN] + more)

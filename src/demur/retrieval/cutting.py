@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.retrieval.form import Stretch, leads_of, write_passage
 from demur.retrieval.passage import Passage
 from demur.text.sentences import sentence_spans, trim
@@ -15,24 +15,24 @@ _OVERLAP = 200
 _SHORTEST_ALONE = 120
 
 
-def passages_of(document: Document, source: str | None = None) -> list[Passage]:
+def passages_of(document: ParsedDocument, source: str | None = None) -> list[Passage]:
     return list(each_passage_of(document, source))
 
 
-def each_passage_of(document: Document, source: str | None) -> Iterator[Passage]:
+def each_passage_of(document: ParsedDocument, source: str | None) -> Iterator[Passage]:
     """Every block is in one, or among the headings of one."""
     title = title_of(document, source)
     return (write_passage(document, stretches, title, source) for stretches in _groups(document))
 
 
-def whole_passage(document: Document, source: str | None = None) -> Passage:
+def whole_passage(document: ParsedDocument, source: str | None = None) -> Passage:
     stretches = [
         (index, block.start, block.end) for index, block in enumerate(document.blocks) if not block.names_columns
     ]
     return write_passage(document, stretches, document.title, source)
 
 
-def title_of(document: Document, source: str | None) -> str:
+def title_of(document: ParsedDocument, source: str | None) -> str:
     """Nothing where one heading stands over nearly all the text, since every passage shows that. Else, a name."""
     tops = [block.headings[0] if block.headings else None for block in document.blocks]
     if (top := tops[-1] or tops[len(tops) // 2]) is not None and tops.count(top) >= 0.8 * (len(tops) - 1):
@@ -42,7 +42,7 @@ def title_of(document: Document, source: str | None) -> str:
     return document.title or " ".join(PurePath(source or "").stem.replace("_", " ").replace("-", " ").split())
 
 
-def _groups(document: Document) -> Iterator[list[Stretch]]:
+def _groups(document: ParsedDocument) -> Iterator[list[Stretch]]:
     blocks, group, size = document.blocks, list[Stretch](), 0
     for index, block in enumerate(blocks):
         following = blocks[index + 1] if index + 1 < len(blocks) else None
@@ -61,7 +61,7 @@ def _groups(document: Document) -> Iterator[list[Stretch]]:
         yield group
 
 
-def _belongs(document: Document, group: list[Stretch], size: int, index: int, length: int, carried: bool) -> bool:
+def _belongs(document: ParsedDocument, group: list[Stretch], size: int, index: int, length: int, carried: bool) -> bool:
     first, last, block = (document.blocks[at] for at in (group[0][0], group[-1][0], index))
     if block.headings != first.headings or size + length > LONGEST + SHORTEST or group[-1][0] == index:
         return False
@@ -75,7 +75,7 @@ def _belongs(document: Document, group: list[Stretch], size: int, index: int, le
     return size < (_SHORTEST_ALONE if opens_entry else 2 * SHORTEST if same_list else SHORTEST)
 
 
-def _last_sentence(document: Document, stretch: Stretch) -> list[Stretch]:
+def _last_sentence(document: ParsedDocument, stretch: Stretch) -> list[Stretch]:
     """It goes on in the next passage, and so is read again there."""
     index, start, end = stretch
     start = max(start, end - SHORTEST)

@@ -8,7 +8,7 @@ Tokenizers drop line breaks, so a full stop closes every block that lacks one.
 
 from collections.abc import Sequence
 
-from demur.documents.blocks import Block, Document
+from demur.documents.blocks import Block, ParsedDocument
 from demur.retrieval.passage import Excerpt, Passage, Piece
 from demur.text.sentences import sentence_spans
 
@@ -27,7 +27,7 @@ _CLOSED = tuple(".!?:;,\u3002")
 
 
 def write_passage(
-    document: Document, stretches: Sequence[Stretch], title: str = "", source: str | None = None
+    document: ParsedDocument, stretches: Sequence[Stretch], title: str = "", source: str | None = None
 ) -> Passage:
     """`title` is left out where the first heading says the same."""
     writer, first = _Writer(document), document.blocks[stretches[0][0]]
@@ -49,12 +49,12 @@ def write_passage(
     return writer.passage(body, source)
 
 
-def section_of(document: Document, block: Block) -> str | None:
+def section_of(document: ParsedDocument, block: Block) -> str | None:
     headings = [document.blocks[index] for index in block.headings] + [block] * (block.kind == "heading")
     return SECTION_SEPARATOR.join(" ".join(document.text_of(one).split()) for one in headings) or None
 
 
-def leads_of(document: Document, block: Block) -> list[int]:
+def leads_of(document: ParsedDocument, block: Block) -> list[int]:
     """A long paragraph introduces a list or a table, but not the indented paragraph after it."""
     leads = [(index, document.blocks[index]) for index in block.leads]
     return [
@@ -75,7 +75,7 @@ def _shortened(text: str) -> str:
 
 
 class _Writer:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: ParsedDocument) -> None:
         self._document, self.length = document, 0
         self._parts: list[str] = []
         self._pieces: list[Piece] = []

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.retrieval.cutting import passages_of
 from demur.retrieval.history import is_history
 from demur.retrieval.opening import openings_of
@@ -20,6 +20,7 @@ from demur.retrieval.questions import corrected, names_in, without_greetings
 from demur.retrieval.retrievers import Ranking, Retriever, retriever_class
 from demur.retrieval.terms import words_of
 from demur.retrieval.vicinity import in_its_place
+from demur.text.scripts import is_english_question
 
 PASSAGES_READ = 6
 _LEAST_RELEVANCE = 0.5
@@ -42,20 +43,28 @@ class Index:
         self,
         retriever: Retriever,
         passage: Callable[[int], Passage],
-        document: Callable[[str | None], Document],
+        document: Callable[[str | None], ParsedDocument],
         vocabulary: Callable[[], Collection[str]],
+        mask: NDArray[np.bool_] | bool = True,
     ) -> None:
         """`passage` gives one by its number, and `document` one by its source.
 
         `vocabulary` is called when a question first has an unknown word.
         """
-        self._retriever, self._passage, self._document = retriever, passage, document
+        self._retriever, self._passage, self._document, self._mask = retriever, passage, document, mask
         self._vocabulary = cache(vocabulary)
+
+    def masked(self, mask: NDArray[np.bool_], vocabulary: Callable[[], Collection[str]]) -> "Index":
+        """`mask` says of each passage whether it may be found. `vocabulary` is that of those."""
+        return Index(self._retriever, self._passage, self._document, vocabulary, mask)
 
     def understood(self, question: str) -> str:
         """Without its greetings and its typing errors."""
+        question = without_greetings(question)
+        if not is_english_question(question, lambda: self._passage(int(np.argmax(self._mask))).text):
+            return question
         return corrected(
-            without_greetings(question), lambda word: bool(self._retriever.mentions(word).any()), self._vocabulary
+            question, lambda word: bool((self._retriever.mentions(word) & self._mask).any()), self._vocabulary
         )
 
     def query(self, question: str, most: int = PASSAGES_READ, least: float = _LEAST_RELEVANCE) -> Query:
@@ -74,7 +83,7 @@ class Index:
     def _ranked_query(self, question: str, most: int, least: float) -> Query:
         question = self.understood(question)
         ranking = self._retriever.rank(question)
-        scores = ranking.scores if ranking.scores.any() else np.ones(len(ranking.scores))
+        scores = own if (own := ranking.scores * self._mask).any() else np.ones(len(own)) * self._mask
         names = {name: self._retriever.mentions(name) for name in names_in(question)}
         if names:  # Documents that mention the most of them.
             mentioned = np.sum(list(names.values()), axis=0)
@@ -89,14 +98,14 @@ class Index:
     def ranked(self, question: str, most: int | None = _MOST_RANKED) -> list[Passage]:
         """Best first, however weak. With a limit, those that share no word with the question are left out."""
         ranking = self._retriever.rank(question)
-        if most and not ranking.scores.any():
+        if most and not (ranking.scores * self._mask).any():
             return []
-        return self._best(ranking.scores + 1e-9, ranking, most, _NEXT_TO_NOTHING if most else 0)
+        return self._best((ranking.scores + 1e-9) * self._mask, ranking, most, _NEXT_TO_NOTHING if most else 0)
 
     def _best(self, scores: NDArray[np.float64], ranking: Ranking, most: int | None, least: float) -> list[Passage]:
         """Copies are folded. With a limit, so are passages that differ only in their place."""
         relevance = scores / scores.max()
-        rows = np.flatnonzero(relevance >= min(least, _NEXT_TO_NOTHING))
+        rows = np.flatnonzero((relevance >= min(least, _NEXT_TO_NOTHING)) & self._mask)
         passages, best = dict[str, Passage](), 0.0
         for row in rows[np.argsort(-relevance[rows], kind="stable")][: most and most + _MOST_COPIES].tolist():
             if relevance[row] < least * best:
@@ -127,20 +136,15 @@ def _is_one_word(chunk: str) -> bool:
     return chunk.isascii() and chunk.isalnum()
 
 
-def names_of(document: Document, source: str | None) -> str:
+def names_of(document: ParsedDocument, source: str | None) -> str:
     """What the whole document is found by."""
     return f"{document.title} {PurePath(source or '').stem}"
 
 
-def index_of(documents: Sequence[Document], sources: Sequence[str | None] = (None,), named: bool = True) -> Index:
-    """In memory. `named`: whether the sources are files' names, which stand in for missing titles."""
-    retriever, by_document = retriever_class(), []
-    for document, source in zip(documents, sources, strict=True):
-        by_document.append([replace(one, source=source) for one in passages_of(document, source if named else None)])
-    entries = [
-        retriever.entry(own, names_of(one, source if named else None))
-        for one, source, own in zip(documents, sources, by_document, strict=True)
-    ]
+def index_of(documents: Sequence[ParsedDocument], sources: Sequence[str | None] = (None,)) -> Index:
+    """In memory."""
+    retriever, by_document = retriever_class(), list(map(passages_of, documents, sources))
+    entries = list(map(retriever.entry, by_document, map(names_of, documents, sources)))
     passages = [passage for own in by_document for passage in own]
     pages, by_source = [page for one in documents for page in one.pages], dict(zip(sources, documents, strict=True))
     return Index(retriever(entries), passages.__getitem__, by_source.__getitem__, lambda: vocabulary_of(pages))

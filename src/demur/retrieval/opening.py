@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.retrieval.cutting import LONGEST
 from demur.retrieval.form import Stretch, write_passage
 from demur.retrieval.passage import Passage
@@ -14,7 +14,7 @@ _FEWEST_WORDS = 18
 _LONGEST_LAID_OUT = 4 * LONGEST
 
 
-def openings_of(document: Document, source: str | None = None) -> list[Passage]:
+def openings_of(document: ParsedDocument, source: str | None = None) -> list[Passage]:
     """The very beginning. If that holds no whole sentence, also the place where the running text begins."""
     first = _from(document, 0)
     prose = next((index for index in range(len(document.blocks)) if _is_prose(document, index)), 0)
@@ -26,12 +26,12 @@ def openings_of(document: Document, source: str | None = None) -> list[Passage]:
     ]
 
 
-def _is_prose(document: Document, index: int) -> bool:
+def _is_prose(document: ParsedDocument, index: int) -> bool:
     words = document.text_of(document.blocks[index])[:_LONGEST_LAID_OUT].split()
     return len(words) >= _FEWEST_WORDS and 3 * sum(word.islower() for word in words) > len(words)
 
 
-def _from(document: Document, first: int) -> list[Stretch]:
+def _from(document: ParsedDocument, first: int) -> list[Stretch]:
     stretches, room = list[Stretch](), LONGEST
     for index, block in enumerate(document.blocks[first : first + LONGEST], first):
         text = document.text_of(block)[:_LONGEST_LAID_OUT]

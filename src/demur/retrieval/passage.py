@@ -1,6 +1,8 @@
 """A passage: what retrieval ranks and a reader reads, and the way back from it to the document's own text."""
 
+import json
 from bisect import bisect_left, bisect_right
+from typing import Any
 
 from msgspec import Struct
 
@@ -53,6 +55,8 @@ class Passage(Struct, frozen=True, kw_only=True):
     body: int = 0
     """Where the text begins that follows the title, the headings and the lead-in."""
     source: str | None = None
+    metadata: str = ""
+    """Its document's, as JSON, if it has any."""
     relevance: float = 1.0
     """Its retrieval score, as a share of the best passage's."""
     coverage: float = 1.0
@@ -63,6 +67,9 @@ class Passage(Struct, frozen=True, kw_only=True):
     """Whether it is read because the document begins with it."""
     vicinities: tuple[Vicinity, ...] = ()
     """Filled in once it is chosen for reading."""
+
+    def metadata_copy(self) -> dict[str, Any]:
+        return json.loads(self.metadata or "{}")
 
     def locate(self, start: int, end: int) -> tuple[Excerpt, int, int]:
         """The excerpt that `text[start:end]` comes from, and its place there. The span must lie in one run."""

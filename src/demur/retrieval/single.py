@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.documents.formats.plain import document_of
 from demur.retrieval.cutting import whole_passage
 from demur.retrieval.index import Index, Wanted, everything, index_of
@@ -16,7 +16,7 @@ LONGEST_PARAGRAPH = 4500
 
 
 def query_on_document(
-    question: str, document: Document, source: str | None, index: Index, wanted: Wanted = everything
+    question: str, document: ParsedDocument, source: str | None, index: Index, wanted: Wanted = everything
 ) -> Query:
     """`index` is that of this document alone."""
     if sum(map(len, document.pages)) > LONGEST_PARAGRAPH:

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import msgspec
 
 from demur.cache import Cache, CacheError, Entry, Stamp
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.retrieval.cutting import each_passage_of
 from demur.retrieval.index import names_of, vocabulary_of
 from demur.retrieval.passage import Passage
@@ -25,7 +25,7 @@ class Summary(msgspec.Struct, frozen=True, array_like=True):
 class Indexed(Protocol):
     summary: Summary
 
-    def document(self) -> Document: ...
+    def document(self) -> ParsedDocument: ...
 
     def passage(self, number: int) -> Passage: ...
 
@@ -35,7 +35,7 @@ class Indexed(Protocol):
 class InMemory:
     """A passage is several times as large as its text, so each is packed as soon as it is cut."""
 
-    def __init__(self, document: Document, name: str, notices: Sequence[str]) -> None:
+    def __init__(self, document: ParsedDocument, name: str, notices: Sequence[str]) -> None:
         self._document, self._passages = document, list[bytes]()
         entry = retriever_class().entry(map(self._kept, each_passage_of(document, name)), names_of(document, name))
         self.summary = Summary(len(self._passages), entry, [*notices, *document.notices])
@@ -44,7 +44,7 @@ class InMemory:
         self._passages.append(msgspec.msgpack.encode(passage))
         return passage
 
-    def document(self) -> Document:
+    def document(self) -> ParsedDocument:
         return self._document
 
     def passage(self, number: int) -> Passage:
@@ -66,8 +66,8 @@ class InCache:
     def __init__(self, cache: Cache, key: bytes, summary: Summary) -> None:
         self._cache, self._key, self.summary = cache, key, summary
 
-    def document(self) -> Document:
-        return _decoded(self._cache.part(self._key, "document"), Document)
+    def document(self) -> ParsedDocument:
+        return _decoded(self._cache.part(self._key, "document"), ParsedDocument)
 
     def passage(self, number: int) -> Passage:
         return _decoded(self._cache.part(self._key, "passages", number), Passage)

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from demur.documents.blocks import Block, Document
+from demur.documents.blocks import Block, ParsedDocument
 from demur.retrieval.form import section_of
 from demur.retrieval.passage import Excerpt, Passage, Vicinity
 
@@ -14,7 +14,7 @@ REACH = 2000
 """In characters, to each side. No quote is longer, so a huge list or block costs no more than a short one."""
 
 
-def in_its_place(passage: Passage, document: Document) -> Passage:
+def in_its_place(passage: Passage, document: ParsedDocument) -> Passage:
     """The passage with what stands around it."""
     ranges: dict[int, list[int]] = {}
     for piece in (piece for piece in passage.pieces if piece.start >= passage.body):
@@ -26,7 +26,7 @@ def in_its_place(passage: Passage, document: Document) -> Passage:
     return replace(passage, vicinities=tuple(found))
 
 
-def vicinities(document: Document, page: int, low: int, high: int) -> Iterator[Vicinity]:
+def vicinities(document: ParsedDocument, page: int, low: int, high: int) -> Iterator[Vicinity]:
     """One for each section that the page's text from `low` to `high` touches."""
     blocks = document.blocks
     first = bisect_right(blocks, (page, low - REACH), key=lambda block: (block.page, block.end))
@@ -50,5 +50,5 @@ def _section(block: Block) -> tuple[int, ...] | None:
     return None if block.kind == "heading" else block.headings
 
 
-def _block_at(document: Document, page: int, offset: int) -> Block:
+def _block_at(document: ParsedDocument, page: int, offset: int) -> Block:
     return document.blocks[bisect_right(document.blocks, (page, offset), key=lambda one: (one.page, one.start)) - 1]

@@ -14,6 +14,8 @@ from demur.integrations.pipeline import QuestionAnsweringPipeline
 from demur.readers.answering import answers
 from demur.readers.reader import Reader
 from demur.retrieval.collection import Collection
+from demur.retrieval.documents import Documents
+from demur.retrieval.held import Document
 from demur.server import schemas
 from demur.server.basics import new_app
 from demur.server.lanes import Lanes
@@ -51,13 +53,21 @@ def make_app(reader: Reader, documents: Collection | None, hosts: Container[str]
     @app.post("/ask", response_model=schemas.Reply, responses=_REFUSALS)
     async def ask(request: Request, body: schemas.Question) -> Response:
         """Answers with a quote, or declines."""
-        if (context := documents if body.context is None else body.context) is None:
+        if body.context is not None and body.documents is not None:
+            raise DemurError("The request has both context and documents. Send one of them.")
+        if body.context is None and body.documents is None and not documents:
             raise DemurError("The request has no context, and the server has no documents. Send the text as context.")
 
-        options = Options(**body.model_dump(exclude={"question", "context"}))
+        options = Options(**body.model_dump(exclude={"question", "context", "documents"}))
 
         def work() -> dict[str, Any]:
             with collecting_warnings() as warnings:
+                sent = (
+                    None
+                    if body.documents is None
+                    else Documents(Document(one.text, one.name, one.metadata) for one in body.documents)
+                )
+                context = body.context if body.context is not None else sent or documents
                 answer = next(answers(reader.parts, [(body.question, context)], options))
             return _quote(answer) | {"alternatives": list(map(_quote, answer.alternatives)), "warnings": warnings}
 

@@ -1,9 +1,19 @@
 """What the routes take and give."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from demur.answering.candidate import Kind
 from demur.answering.options import MOST_ANSWERS
+
+
+class Sent(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    text: str
+    name: str = Field(description="It becomes the answer's source.", examples=["chunk-7"])
+    metadata: dict[str, Any] | None = None
 
 
 class Question(BaseModel):
@@ -15,6 +25,7 @@ class Question(BaseModel):
         description="The text itself, never a path. Left out: the server's documents.",
         examples=["Eiffel built the tower."],
     )
+    documents: list[Sent] | None = Field(None, description="In place of context: several texts to choose among.")
     max_error: float | None = Field(None, description="The share of answers that may be wrong.", examples=[0.2])
     top_k: int = Field(1, ge=1, le=MOST_ANSWERS, description="How many answers to give, the best included.")
     max_answer_words: int | None = Field(None, ge=1, examples=[30])
@@ -31,6 +42,7 @@ class Quote(BaseModel):
     source: str | None
     page: int | None
     section: str | None = Field(description="The headings above it.")
+    metadata: dict[str, Any] = Field(description="That of its document, if one was sent with some.")
 
 
 class Closest(BaseModel):

@@ -5,10 +5,13 @@ import threading
 from itertools import chain, count
 from pathlib import PurePosixPath
 
+from demur.documents.extraction import not_a_document
 from demur.errors import DemurError
 from demur.files import MEGABYTE
 from demur.retrieval.collection import Collection
+from demur.retrieval.held import Document
 from demur.retrieval.listing import Listing
+from demur.retrieval.scope import Scope
 
 SHELF_LIMIT, MOST_FILES = 200 * MEGABYTE, 2000
 _MOST_SHELVES, _MOST_HELD = 16, 600 * MEGABYTE
@@ -38,7 +41,14 @@ class Shelf:
     @property
     def documents(self) -> Collection:
         with self._lock:
-            self._documents = self._documents or Collection(Listing([], held=dict(sorted(self._files.items()))))
+            if not self._documents:
+                held, refused = [], {}
+                for name, content in sorted(self._files.items()):
+                    try:
+                        held.append(Document(content, name))
+                    except DemurError:
+                        refused[name] = not_a_document(name)
+                self._documents = Collection(Listing(Scope(), held=held, refused=refused))
             return self._documents
 
     @property

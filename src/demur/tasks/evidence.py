@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -15,13 +16,14 @@ from demur.labels.judged.labels import whole_texts
 from demur.labels.labelled.loading import contexts_in
 from demur.retrieval.collection import Collection
 from demur.retrieval.listing import Listing
+from demur.retrieval.scope import Scope
 
 
 class Evidence:
-    def __init__(self, answers: Path, rows: Sequence[Judgement], documents: Sequence[Path] | None) -> None:
+    def __init__(self, answers: Path, rows: Sequence[Judgement], documents: Scope) -> None:
         """`documents`: where they lie now. By default, they are the folders that the answers came from."""
-        self._answers, self._named, self._sources = answers, documents or (), {one.source for one in rows} - {""}
-        self._whole_text = whole_texts(answers, contexts_in)
+        self._answers, self._named, self._sources = answers, documents.paths, {one.source for one in rows} - {""}
+        self._whole_text, self._scope = whole_texts(answers, contexts_in), documents
         self._pages, self._collection = lru_cache(maxsize=4)(_pages_of), cache(self._opened)
 
     def file_of(self, one: Judgement) -> Path | None:
@@ -50,7 +52,7 @@ class Evidence:
         raise DemurError(f"The text does not hold these words. Select them in it, or leave the box empty.{where}")
 
     def _places(self, source: str) -> list[Path]:
-        if not (source and is_document(source)):
+        if not (source and (self._scope.include or is_document(source))):
             return []
         parts = Path(source).parts
         moved = (folder.joinpath(*parts[first:]) for folder in self._named for first in range(len(parts)))
@@ -63,7 +65,7 @@ class Evidence:
     def _opened(self) -> Collection | None:
         folders = self._named or sorted({path.parent for source in self._sources for path in self._places(source)[:1]})
         with suppress(DemurError), collecting_warnings():
-            return Collection(Listing(folders, [self._answers]))
+            return Collection(Listing(replace(self._scope, paths=folders), [self._answers]))
         return None
 
 

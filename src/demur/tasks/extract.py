@@ -12,7 +12,7 @@ from typing import Any, get_args
 
 from demur.answering.fields import Field
 from demur.digests import digest
-from demur.documents.extraction import KINDS, extraction_version
+from demur.documents.extraction import extraction_version
 from demur.documents.guarded import extract
 from demur.documents.limits import FILE_LIMIT
 from demur.errors import DemurError, warn
@@ -24,6 +24,7 @@ from demur.readers.reader import Reader
 from demur.readers.rows import rows_of, unread_rows
 from demur.retrieval.listing import Listing
 from demur.retrieval.query import Regime
+from demur.retrieval.scope import Scope
 from demur.tasks.extracted import write_extracted
 from demur.tasks.journal import Journal, Piece, Rows
 from demur.tasks.workers import Workers, here
@@ -36,8 +37,8 @@ Watch = Callable[[Iterable[Any], int], Iterable[Any]]
 class Tally:
     files: int
     new: int
-    skipped: list[str]
-    """Why each was."""
+    skipped: dict[str, str]
+    """With why each was."""
     answered: Counter[str]
     """In how many files each field was."""
 
@@ -46,7 +47,7 @@ def extract_into(
     out: Path,
     reader: Reader,
     fields: Sequence[Field],
-    paths: Sequence[Path],
+    scope: Scope,
     max_error: float | None,
     *,
     watch: Watch = lambda items, _: items,
@@ -57,13 +58,13 @@ def extract_into(
     parts = reader.parts
     for field, regime in product(fields, get_args(Regime)):
         thresholds.for_field(parts, field, regime, max_error)  # Refuses a rate before any reading is done.
-    versions, unread = Listing(paths, [out, *not_documents]).look()
+    versions, unread = (listing := Listing(scope, [out, *not_documents])).look()
     names = sorted({*versions, *unread})
     if not versions:
-        raise DemurError(f"{', '.join(map(str, paths))} holds no document. Name a folder with {KINDS} files.")
+        raise listing.nothing_to_read(unread)
     job = repr((state_of(parts), fields, max_error, extraction_version()))
     keys = [digest(job, name, str(versions.get(name) or unread[name])) for name in names]
-    skipped, answered, confidences = list[str](), Counter[str](), dict[str, list[float]]()
+    skipped, answered, confidences = dict[str, str](), Counter[str](), dict[str, list[float]]()
 
     def work(numbers: list[int]) -> Iterator[Piece]:
         pieces = ((number, names[number], unread.get(names[number]) or _content(names[number])) for number in numbers)
@@ -80,7 +81,7 @@ def extract_into(
         for rows in files:
             answered.update({row["field"] for row in rows if row["answer"]})
             if rows[0]["confidence"] is None:
-                skipped.append(rows[0]["note"])
+                skipped[rows[0]["source"]] = rows[0]["note"]
             for row in rows if max_error and rows[0]["confidence"] is not None else ():
                 confidences.setdefault(row["field"], []).append(row["confidence"])
             yield rows

@@ -56,7 +56,7 @@ def _write_csv(file: BinaryIO, fields: Sequence[Field], files: Iterable[Rows]) -
             str(cell.value) if isinstance(cell.value, Decimal | date) else guard_cell(cell.value) for cell in cells
         ]
         check = "; ".join(field.name for field, cell in zip(fields, cells, strict=True) if cell.shaded)
-        evidence = [{key: value for key, value in row.items() if value is not None} for row in rows]
+        evidence = [{key: value for key, value in row.items() if value not in (None, {})} for row in rows]
         notes = map(guard_cell, (*(_currency(field, rows) for field in sums), check, _notes(rows)))
         table.writerow([guard_cell(rows[0]["source"]), *shown, *notes, json.dumps(evidence, ensure_ascii=False)])
 

@@ -12,43 +12,47 @@ from demur.labels.labelled.loading import Finding, Labelled, inspect_labelled, r
 from demur.labels.labelled.repair import place_answer
 from demur.retrieval.collection import Collection
 from demur.retrieval.listing import Listing
+from demur.retrieval.scope import Scope
 
 NOT_IN_FILE = "answer is not in the file"
 
 
 def read_questions(
     data: Path,
-    paths: Sequence[Path] | None,
+    scope: Scope,
     *,
     answers: bool = True,
     located: bool = False,
     outputs: Sequence[Path] = (),
 ) -> tuple[Labelled, Collection | None]:
-    labelled, documents = inspect_questions(data, paths, answers=answers, located=located, outputs=outputs)
+    labelled, documents = inspect_questions(data, scope, answers=answers, located=located, outputs=outputs)
     report_findings(labelled)
     return labelled, documents
 
 
 def inspect_questions(
     data: Path,
-    paths: Sequence[Path] | None,
+    scope: Scope,
     *,
     answers: bool = True,
     located: bool = False,
     outputs: Sequence[Path] = (),
 ) -> tuple[Labelled, Collection | None]:
-    """Without `paths`, the documents are the files that the questions name, if they have no contexts.
+    """Where the `scope` has no paths, the documents are the files that the questions name, if they have no contexts.
 
     `located`: each question gets, as its context, the passage that holds its answer.
     Neither `data` nor the `outputs` count as documents, though they may lie among them.
     """
+    paths = scope.paths
     labelled = inspect_labelled(data, answers=answers, contexts=not paths)
     examples = labelled.examples
     if not paths and all(example.context or not example.file for example in examples):
         labelled.examples = [replace(example, file="") if example.file else example for example in examples]
         return labelled, None
     beside = {} if paths else {name: _existing(name, data) for name in {one.file for one in examples if one.file}}
-    documents = Collection(Listing(list(map(users_path, paths or sorted(beside.values()))), [data, *outputs]))
+    documents = Collection(
+        Listing(replace(scope, paths=list(map(users_path, paths or sorted(beside.values())))), [data, *outputs])
+    )
     by_name = defaultdict(list)
     for source in documents.sources():
         by_name[PurePath(source).name.lower()].append(source)

@@ -37,7 +37,7 @@ def require_output_file(
 
 def require_no_named_document(out: Path | None, documents: Collection | None) -> None:
     """For the files that questions name, which are known only once those are read."""
-    if out and documents and any(_is_same(out, path) for path in documents.listing.paths):
+    if out and documents and any(_is_same(out, path) for path in documents.listing.scope.paths):
         require_output_file(out, out)
 
 

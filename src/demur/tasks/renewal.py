@@ -1,6 +1,7 @@
 """Judgements of answers that an earlier version of a reader gave, carried over to the answers that it gives today."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, get_args
@@ -22,6 +23,7 @@ from demur.readers.parts import Parts
 from demur.readers.rows import rows_for
 from demur.retrieval.collection import Collection
 from demur.retrieval.listing import Listing
+from demur.retrieval.scope import Scope
 from demur.spreadsheets.sheets import cell_text
 from demur.tasks.extract import Watch
 from demur.tasks.journal import Rows
@@ -50,7 +52,7 @@ def _renewed(parts: Parts, rows: Sequence[Judgement], sources: "_Sources", optio
 
 
 def with_todays_answers(
-    parts: Parts, path: Path, documents: Sequence[Path] | None, fields: Path | None, options: Options, watch: Watch
+    parts: Parts, path: Path, documents: Scope, fields: Path | None, options: Options, watch: Watch
 ) -> Path:
     """The file itself, if its answers are today's. Otherwise a file beside it that has those, and the judgements."""
     rows = judgements_in(open_answers(path))
@@ -58,7 +60,12 @@ def with_todays_answers(
         return path
     # A file from other judgements, documents or fields would be stale, so those are in the name too.
     judged = [(one.id, one.correct, one.correction) for one in rows]
-    inputs = judged, sorted(one.resolve() for one in documents or ()), fields and read_fields(fields)
+    inputs = (
+        judged,
+        sorted(one.resolve() for one in documents.paths),
+        documents.patterns,
+        fields and read_fields(fields),
+    )
     mark = digest(stamp_of(parts, "fields", options.max_answer_words), repr(inputs)).hex()[:8]
     if not (out := path.with_name(f"{path.stem}-{mark}.jsonl")).exists():
         tell(f"{path} holds answers of an earlier version of this reader. Its questions are asked again.")
@@ -97,22 +104,20 @@ def _asked_again(parts: Parts, one: Judgement, sources: "_Sources", options: Opt
 class _Sources:
     """Finds again what each question was asked of."""
 
-    def __init__(
-        self, path: Path, rows: Sequence[Judgement], documents: Sequence[Path] | None, fields: Path | None
-    ) -> None:
+    def __init__(self, path: Path, rows: Sequence[Judgement], documents: Scope, fields: Path | None) -> None:
         self._path, self._fields, self._text_of = (
             path,
             {one.name: one for one in (read_fields(fields) if fields else ())},
             whole_texts(path, contexts_in),
         )
-        self._named, self._collection = documents, cache(self._opened)
+        self._scope, self._collection = documents, cache(self._opened)
         self._rows = rows
 
     def request_for(self, one: Judgement) -> Request:
         if one.field:
             if one.field not in self._fields:
                 self._fields[one.field] = self._shown_field(one)
-            document = Collection(Listing([self._file(one.source)])).document(self._file(one.source))
+            document = Collection(Listing(Scope([self._file(one.source)]))).document(self._file(one.source))
             return requests_on_document([self._fields[one.field]], document, one.source)[0]
         if one.asked_in:
             if not (text := self._text_of(one)):
@@ -139,15 +144,15 @@ class _Sources:
 
     def _opened(self) -> Collection:
         """Unless they are named, the documents are the folders that the answers came from."""
-        folders = self._named or sorted({self._file(one.source).parent for one in self._rows if one.source})
+        folders = self._scope.paths or sorted({self._file(one.source).parent for one in self._rows if one.source})
         if not folders:
             raise self._lacks("the documents", "their folder with --documents")
         with collecting_warnings():
-            return Collection(Listing(folders, [self._path]))
+            return Collection(Listing(replace(self._scope, paths=folders), [self._path]))
 
     def _file(self, source: str) -> Path:
         places = [Path(source), self._path.parent / source]
-        places += [folder / Path(source).name for folder in self._named or ()]
+        places += [folder / Path(source).name for folder in self._scope.paths]
         if not (found := next((place for place in places if place.is_file()), None)):
             raise self._lacks(source, "its folder with --documents")
         return found

@@ -18,6 +18,7 @@ from demur.labels.judged.answer_files import AnswerFile, open_answers
 from demur.labels.judged.judgements import NO_ANSWER, Judgement, judgements_in
 from demur.readers.folder import MANIFEST, read_manifest, write_manifest
 from demur.readers.parts import Parts
+from demur.retrieval.scope import Scope
 from demur.saving import locked, require_free_folder, require_writable, set_aside
 from demur.tasks.evidence import Evidence
 from demur.tasks.judged import Subject, certified, judged_manifest, require_own_answers, write_copy
@@ -51,11 +52,11 @@ def _verdict_of(one: Judgement) -> Verdict | None:
 class Review:
     """The file is the only state: each judgement and each skip is written into it before the next answer is shown."""
 
-    def __init__(self, path: Path, parts: Parts, size: int, out: Path, documents: Sequence[Path] | None = None) -> None:
+    def __init__(self, path: Path, parts: Parts, size: int, out: Path, documents: Scope | None = None) -> None:
         self.path, self._parts, self._size, self._out = path, parts, size, out
         self._lock, self._skips, self._seen = threading.RLock(), list[str](), ""
         self._refresh()
-        self.evidence = Evidence(path, self._rows, documents)
+        self.evidence = Evidence(path, self._rows, documents or Scope())
         require_own_answers(parts, self._rows, path)
         require_writable(path)
         require_writable(out)

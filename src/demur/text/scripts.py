@@ -1,8 +1,12 @@
 """Which writing systems a text is in, and whether it is English."""
 
+import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from functools import cache
+
+from demur.text.words import STOP_WORDS
 
 _SAMPLE = 2000
 _ENGLISH_WORDS = frozenset("the of and to is that it for with as are be this by not or from at which you".split())
@@ -12,6 +16,13 @@ _FOREIGN_WORDS = frozenset(
     \u00e8 da um uma n\u00e3o os foi em het een van niet op voor och att \u00e4r som p\u00e5 og er til af nie
     si\u0119 jest na w z ja ei oli ve bir bu yang dan""".split()
 )
+_FOREIGN_QUESTION_WORDS = frozenset(
+    """wie wer wo wann warum welche welcher welches ich kann muss hat sind gibt diese diesen dieser dieses mein meine
+    einen quel quelle quels combien quand pourquoi o\u00f9 je ce cette qu\u00e9 cu\u00e1l c\u00f3mo cu\u00e1nto
+    cu\u00e1ndo d\u00f3nde qui\u00e9n puedo quale quanto quando perch\u00e9 posso qual como onde hoe wat waar
+    wanneer welke ik hur vad hvordan hvad hva jak czy""".split()
+)
+_ALSO_FOREIGN = frozenset("was is in an am so do me on as or no we of to will also".split())
 
 
 @cache
@@ -39,3 +50,11 @@ def is_other_language(text: str) -> bool:
     words = text[:_SAMPLE].lower().split()
     foreign = sum(word in _FOREIGN_WORDS for word in words)
     return foreign >= max(2, len(words) / 12) and foreign > 2 * sum(word in _ENGLISH_WORDS for word in words)
+
+
+def is_english_question(question: str, sample: Callable[[], str]) -> bool:
+    """A few keywords do not show their language. It is then taken for that of `sample`, a text that they are put to."""
+    words = re.findall(r"[^\W\d_]{2,}", question.lower())
+    foreign = sum(word in _FOREIGN_WORDS or word in _FOREIGN_QUESTION_WORDS for word in words)
+    english = sum(word in STOP_WORDS and word not in _ALSO_FOREIGN for word in words)
+    return english > foreign if english or foreign else not is_other_language(sample())

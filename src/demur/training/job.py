@@ -16,6 +16,7 @@ from demur.migration import UNNAMED
 from demur.networks.settings import NetworkSettings, wired_like
 from demur.readers.folder import MANIFEST, question_mark
 from demur.readers.manifest import Manifest
+from demur.retrieval.scope import Scope
 from demur.saving import require_free_folder
 from demur.tasks.files_named import read_questions
 from demur.training.mixture import Share, is_mixture, read_mixture
@@ -86,8 +87,9 @@ def plan_job(
     out: Path,
     train_file: Path | None,
     dev_file: Path | None,
-    documents: Sequence[Path] | None = None,
+    documents: Scope | None = None,
 ) -> Job:
+    documents = documents or Scope()
     if not (out / MANIFEST).is_file():
         require_free_folder(out)
     if not recipe.init and not (recipe.network and recipe.vectors):

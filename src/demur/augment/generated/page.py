@@ -10,7 +10,7 @@ from random import Random
 
 from demur.augment.layouts import gold_in
 from demur.digests import digest
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.documents.builder import Builder
 from demur.documents.formats.plain import document_of
 from demur.documents.headers import Table
@@ -99,7 +99,7 @@ def _drawn(grid: Grid, random: Random) -> str:
     )
 
 
-def _built(parts: Sequence[Part]) -> Document:
+def _built(parts: Sequence[Part]) -> ParsedDocument:
     """As from a PDF, Word or HTML file."""
     builder = Builder()
     for part in parts:

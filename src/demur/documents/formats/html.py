@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml import etree, html
 
-from demur.documents.blocks import Document, Kind
+from demur.documents.blocks import Kind, ParsedDocument
 from demur.documents.builder import Builder, folded
 from demur.documents.headers import Table
 from demur.documents.limits import NESTING_LIMIT, too_deep
@@ -35,7 +35,7 @@ _LONGEST_CELL = 2000
 """A table with a longer one lays out a page, and holds no data."""
 
 
-def read(content: bytes, name: str) -> Document:
+def read(content: bytes, name: str) -> ParsedDocument:
     builder = Builder()
     title = add_html(builder, decode(content, name, declared=True), name)
     return builder.document(title)

@@ -3,13 +3,13 @@
 import io
 
 from demur.documents import scans
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.documents.formats.pdf.layout import lay_out
 from demur.documents.limits import AFTER_EACH_PAGE, PIXEL_LIMIT
 from demur.errors import DemurError, first_line, tell
 
 
-def read(content: bytes, name: str) -> Document:
+def read(content: bytes, name: str) -> ParsedDocument:
     if not scans.available():
         raise DemurError(f"{name} is a picture. {scans.remedy()}")
     from PIL import Image, ImageOps, ImageSequence

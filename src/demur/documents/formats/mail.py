@@ -4,7 +4,7 @@ from contextlib import suppress
 from email import message_from_bytes, policy
 from email.message import MIMEPart
 
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.documents.builder import Builder
 from demur.documents.formats.html import add_html
 from demur.documents.formats.plain import document_of
@@ -17,7 +17,7 @@ from demur.files import decode
 _FIELDS = ("From", "To", "Cc", "Date", "Subject")
 
 
-def read(content: bytes, name: str) -> Document:
+def read(content: bytes, name: str) -> ParsedDocument:
     if content.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):  # An editor has saved it.
         content = decode(content, name).encode()
     builder, attachments = Builder(), list[str]()

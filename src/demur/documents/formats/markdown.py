@@ -11,7 +11,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.documents.builder import Builder
 from demur.documents.formats.html import add_html
 from demur.documents.limits import too_deep
@@ -26,7 +26,7 @@ _FIELD = re.compile(r"[A-Z][\w /&().'-]{0,30}: ")
 _VARIABLE_LINK = re.compile(r"\]\(\{\{[^{}]{0,200}\}\}")
 
 
-def read(content: bytes, name: str) -> Document:
+def read(content: bytes, name: str) -> ParsedDocument:
     text, fields = _without_front_matter(re.sub(r"\r\n?", "\n", without_terminal_codes(decode(content, name))))
     text = _VARIABLE_LINK.sub("](", _CODE_OR_TAG.sub(lambda found: found[1] or "", text))
     parser = MarkdownIt("commonmark", {"maxNesting": _MOST_LEVELS}).enable(["table", "strikethrough"])

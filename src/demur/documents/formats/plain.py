@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from demur.documents.blocks import SUPPOSED_TITLE, Document, Kind, Outline
+from demur.documents.blocks import SUPPOSED_TITLE, Kind, Outline, ParsedDocument
 from demur.documents.formats.plain_tables import Line, table_of
 from demur.documents.wording import (
     ITEM_MARK,
@@ -26,13 +26,13 @@ _OWN_LINE = re.compile(r"[A-Z][\w /&().'-]{0,30}:\s+\S|\[?\d{2,4}[-/:]\d\d[-/:]\
 _NARROWEST_WRAP = 55
 
 
-def read(content: bytes, name: str) -> Document:
+def read(content: bytes, name: str) -> ParsedDocument:
     if content.startswith(rb"{\rtf"):
         raise DemurError(f"{name} is in Rich Text Format. Save it as text, PDF or Word (.docx).")
     return document_of(without_terminal_codes(decode(content, name)))
 
 
-def document_of(text: str) -> Document:
+def document_of(text: str) -> ParsedDocument:
     outline, underlines = Outline(), list[str]()
     paragraphs = list(_paragraphs(text))
     for number, lines in enumerate(paragraphs):
@@ -56,7 +56,7 @@ def document_of(text: str) -> Document:
         _add_prose(outline, table.caption if table else lines, continues=first.text[0].islower() and breaks_off(above))
         if table:
             table.add_to(outline)
-    return Document(pages=[text], blocks=outline.blocks)
+    return ParsedDocument(pages=[text], blocks=outline.blocks)
 
 
 def _paragraphs(text: str) -> Iterator[list[Line]]:

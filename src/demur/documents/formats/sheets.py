@@ -1,6 +1,6 @@
 """CSV files and workbooks. Each sheet is a section that holds tables."""
 
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.documents.builder import Builder
 from demur.documents.headers import Table, has_digits
 from demur.documents.limits import UNPACKED_LIMIT
@@ -11,7 +11,7 @@ from demur.spreadsheets.sheets import Sheet, delimited_sheet, workbook_sheets
 _OWN_COLUMNS = ({"question", "answer", "confidence", "source", "start", "end"}, {"source", "check", "note", "evidence"})
 
 
-def read(content: bytes, name: str) -> Document:
+def read(content: bytes, name: str) -> ParsedDocument:
     builder = Builder()
     if name.lower().removesuffix(".gz").endswith((".csv", ".tsv")):
         _require_no_answers(sheet := delimited_sheet(decode(content, name), name), name)

@@ -8,7 +8,7 @@ from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.documents.builder import Builder
 from demur.documents.headers import Table
 from demur.documents.limits import UNPACKED_LIMIT
@@ -21,7 +21,7 @@ _MARGINS = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.D
 _LISTS = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
 
 
-def read(content: bytes, name: str) -> Document:
+def read(content: bytes, name: str) -> ParsedDocument:
     require_small_unpacked(content, name, UNPACKED_LIMIT)
     builder, hidden = Builder(numbered=True), []
     with opening_office_file(name, ".pptx"):

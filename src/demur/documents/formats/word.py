@@ -8,7 +8,7 @@ from typing import Any
 import docx
 from lxml import etree
 
-from demur.documents.blocks import SUPPOSED_TITLE, Document, Kind
+from demur.documents.blocks import SUPPOSED_TITLE, Kind, ParsedDocument
 from demur.documents.builder import Builder, folded
 from demur.documents.formats.word_styles import Element, Numbering, Styles, W, is_on, value_of
 from demur.documents.headers import Table
@@ -35,7 +35,7 @@ _BOLD_HEADING_LEVEL = 10
 _LONGEST_CELL = 2000
 
 
-def read(content: bytes, name: str) -> Document:
+def read(content: bytes, name: str) -> ParsedDocument:
     require_small_unpacked(content, name, UNPACKED_LIMIT)
     with opening_office_file(name, ".docx"):
         document = docx.Document(io.BytesIO(content))
@@ -96,7 +96,7 @@ class _Reading:
         self._unfinished = ""
         self._notes_written = self._cells = 0
 
-    def document(self, body: Element) -> Document:
+    def document(self, body: Element) -> ParsedDocument:
         self._add_blocks(body)
         self._builder.outline.close_sections()
         margins = [

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from demur.documents.blocks import SUPPOSED_TITLE, Document, Kind
+from demur.documents.blocks import SUPPOSED_TITLE, Kind, ParsedDocument
 from demur.documents.builder import Builder, Columns
 from demur.documents.formats.pdf.columns import regions
 from demur.documents.formats.pdf.fragments import Page
@@ -39,7 +39,7 @@ def bookmark_key(title: str) -> str:
 
 def lay_out(
     pages: Sequence[Page], bookmarks: Bookmarks, *, title: str, notices: Sequence[str], numbered: bool = True
-) -> Document:
+) -> ParsedDocument:
     sizes: Counter[float] = Counter()
     for page in pages:
         for one in page.fragments:

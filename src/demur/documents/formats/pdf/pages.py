@@ -7,7 +7,7 @@ from typing import Any
 import pypdfium2
 
 from demur.documents import scans
-from demur.documents.blocks import Document
+from demur.documents.blocks import ParsedDocument
 from demur.documents.formats.pdf.characters import read_page
 from demur.documents.formats.pdf.fragments import Page
 from demur.documents.formats.pdf.layout import Bookmarks, bookmark_key, lay_out
@@ -21,7 +21,7 @@ _FEWEST_CHARACTERS = 40
 """A scan may carry this much real text, such as a stamp or a page number."""
 
 
-def read(content: bytes, name: str) -> Document:
+def read(content: bytes, name: str) -> ParsedDocument:
     try:
         with PDFIUM, pypdfium2.PdfDocument(content) as document:
             pages = [_page(page, name, number) for number, page in enumerate(document, 1)]
