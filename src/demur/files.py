@@ -83,13 +83,16 @@ def require_small_unpacked(content: bytes, name: object, limit: int) -> None:
             raise too_large(f"{name}, unpacked,", limit)
 
 
-def decode(content: bytes, name: object, declared: bool = False) -> str:
-    """`declared`: whether the format names its own encoding, which may then be any."""
+def decode(content: bytes, name: object, label: str | None = None) -> str:
+    """`label`: the encoding that the file declares. ASCII and Latin-1 are what programs claim when they do not know."""
+    import webencodings
     from chardet import detect
 
-    allowed = None if declared else _ENCODINGS
+    if (declared := webencodings.lookup(label or "")) and declared.name != "windows-1252":
+        return str(webencodings.decode(content, declared)[0])
     sample = content.replace(b"\x1b[", b"[")  # A log with many colour codes would pass for binary.
-    encoding = detect(sample, max_bytes=len(content) or 1, include_encodings=allowed, prefer_superset=True)["encoding"]
+    found = detect(sample, max_bytes=len(content) or 1, include_encodings=_ENCODINGS, prefer_superset=True)
+    encoding = found["encoding"]
     if encoding is None:
         raise DemurError(f"{name} is a binary file, not text. Convert it to a format that demur reads.")
     try:

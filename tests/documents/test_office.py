@@ -102,7 +102,7 @@ def test_too_many_cells_are_refused(name, monkeypatch):
         texts_of(content, name)
 
 
-def test_mail_gives_its_fields_and_one_body_and_names_its_attachments():
+def test_mail_gives_its_fields_and_one_body_and_keeps_its_attachments():
     message = EmailMessage()
     message["From"], message["Subject"] = "Zoë Adler <z@example.com>", "Pier"
     message["Date"] = "Tue, 04 Mar 2031 09:00:00 +0000"
@@ -117,4 +117,4 @@ def test_mail_gives_its_fields_and_one_body_and_names_its_attachments():
         "Subject | Pier",
         "The piér is shut.",
     ]
-    assert "plan.pdf" in extract(message.as_bytes(), "a.eml").notices[0]
+    assert extract(message.as_bytes(), "a.eml").attachments == [("plan.pdf", b"%PDF")]

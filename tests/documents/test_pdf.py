@@ -112,4 +112,4 @@ def test_a_price_list_with_dots_is_no_table_of_contents():
         lines(prices),
         *(lines([f"{word} is served all day."]) for word in ("Rice", "Fish", "Pie", "Stew", "Bread")),
     ]
-    assert texts_of(pdf_file(*pages), "a.pdf")[:4] == prices
+    assert texts_of(pdf_file(*pages), "a.pdf")[:4] == [price.replace("." * 12, "|") for price in prices]

@@ -74,7 +74,8 @@ BAD = {
     "quotes.csv": (lambda path: path.write_bytes(b'a,b\n"1,2'), "quotes"),
     "old.doc": (lambda path: path.write_bytes(b"\xd0\xcf\0"), "Save it as .docx"),
     "program.txt": (lambda path: path.write_bytes(bytes(range(256)) * 9), "binary"),
-    "rich.txt": (lambda path: path.write_bytes(rb"{\rtf1 Ada}"), "Rich Text"),
+    "plain.rtf": (lambda path: path.write_bytes(b"Ada"), "not in Rich Text"),
+    **{f"torn.{suffix}": (lambda path: path.write_bytes(b"PK{"), "damaged") for suffix in "odt epub msg ipynb".split()},
     "empty.html": (lambda path: path.touch(), "no text"),
     "empty.txt": (lambda path: path.touch(), "no text"),
 }

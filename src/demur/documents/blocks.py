@@ -6,6 +6,8 @@ from typing import Literal
 
 from msgspec import Struct, msgpack
 
+from demur.documents.boxes import Sheet
+
 Kind = Literal["heading", "paragraph", "item", "row", "code", "term", "note"]
 """A `term` is what a definition list defines. A `note` stands outside the flow, as a footnote does."""
 
@@ -60,6 +62,10 @@ class ParsedDocument(Struct, frozen=True, kw_only=True):
     """What the file calls itself, if it does."""
     notices: list[str] = []
     """What its user should know, such as pages without text."""
+    sheets: list[Sheet] = []
+    """One for each page of a PDF or a scan."""
+    attachments: list[tuple[str, bytes]] = []
+    """By the names that a mail gives them. `with_attachments` reads them, and leaves this empty."""
 
     def text_of(self, block: Block) -> str:
         return self.pages[block.page][block.start : block.end]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from demur.documents.blocks import Cell, Kind, Outline, ParsedDocument, Range, packed
-from demur.documents.headers import Table, is_banner, shaped
+from demur.documents.headers import Table, is_banner, section_rows, shaped
 from demur.documents.wording import breaks_off, without_terminal_codes
 from demur.text.sentences import encodable
 
@@ -74,7 +74,16 @@ class Builder:
                 self.block("paragraph", remark, depth)
             depth += bool(remarks)
         header_rows = min(header_rows or 0, len(rows) - 1)
+        sections = (
+            section_rows(rows[header_rows:], max(map(len, rows))) if header_rows > 0 or (columns and rows) else set()
+        )
+        section: tuple[tuple[int, int, int], ...] = ()
         for number, row in enumerate(rows):
+            if number - header_rows in sections:
+                place = self._write(row[0], "row", number > 0, first=not number)
+                section = ((len(self.outline.blocks), *place),)
+                self.outline.add("row", self._page, place, depth, cells=[Cell(*place)], names_columns=True)
+                continue
             if is_banner(row):
                 self.block("paragraph", row[0], depth)
                 continue
@@ -86,18 +95,26 @@ class Builder:
                     if not number or rows[number - 1][column : column + 1] != [row[column]]:
                         columns[column] += ((len(self.outline.blocks), *place),)
             names = dict(enumerate(columns if number >= header_rows else ()))
-            cells = [Cell(*place, names.get(column, ())) for column, place in places.items()]
+            cells = [Cell(*place, section + names.get(column, ())) for column, place in places.items()]
             self.outline.add("row", self._page, (start, end), depth, cells=cells, names_columns=number < header_rows)
         return columns
 
-    def document(self, title: str = "", notices: Sequence[str] = ()) -> ParsedDocument:
+    def document(
+        self, title: str = "", notices: Sequence[str] = (), attachments: Sequence[tuple[str, bytes]] = ()
+    ) -> ParsedDocument:
         return ParsedDocument(
             pages=[encodable("".join(parts)) for parts in self._pages],
             blocks=self.outline.blocks,
             numbered=self._numbered,
             title=encodable(folded(title)),
             notices=list(map(encodable, notices)),
+            attachments=[(encodable(name), content) for name, content in attachments],
         )
+
+    @property
+    def length(self) -> int:
+        """Of the page that is being written."""
+        return self._length
 
     @property
     def _page(self) -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 Rows = list[list[str]]
 
 _NUMBER = re.compile(r"\W*\d[\d\W]*")
+_QUANTITY = re.compile(r"\W*\d[\d\W]*(?:[^\W\d]{1,7}\W*)?")
 _PERIOD = re.compile(r"(19|20)\d\d(-\d\d){0,2}|\d\d?[./]\d\d?[./]\d{2,4}")
 _LONGEST_COLUMN_NAME = 80
 _LONGEST_FORM = 30
@@ -42,6 +43,14 @@ def is_banner(row: Sequence[str]) -> bool:
     return len(row) > 1 and len(set(row)) == 1 and len(row[0].split()) > 1
 
 
+def section_rows(body: Rows, width: int) -> set[int]:
+    """Those that name the rows under them: one text across the table, or in turn alone in the first column."""
+    spanned = {at for at, row in enumerate(body) if len(row) > 1 and len(set(row)) == 1}
+    alone = {at for at, row in enumerate(body) if row[0] and not any(row[1:])}
+    found = spanned | (alone if 0 in alone and len(alone) > 1 and width > 1 else set())
+    return {at for at in found if at + 1 < len(body) and at + 1 not in found and not _NUMBER.fullmatch(body[at][0])}
+
+
 def has_digits(row: Sequence[str]) -> bool:
     return any(map(str.isdigit, "".join(row)))
 
@@ -69,7 +78,7 @@ def _groups_columns(rows: Rows) -> bool:
         return False
     groups, names = rows[0] + [""] * (len(rows[1]) - len(rows[0])), rows[1]
     spans = any(names[at] and groups[at] in ("", groups[at - 1]) for at in range(1, len(names)))
-    return spans and are_names(groups) and are_names(names) and any(map(_NUMBER.fullmatch, rows[2]))
+    return spans and are_names(groups) and are_names(names) and any(map(_QUANTITY.fullmatch, rows[2]))
 
 
 def _spread(groups: list[str], names: list[str]) -> list[str]:

@@ -11,6 +11,8 @@ UNPACKED_LIMIT = 200 * MEGABYTE
 NESTING_LIMIT = 1000
 """Levels of tags, one inside the other."""
 PIXEL_LIMIT = 100_000_000
+ATTACHMENT_DEPTH = 3
+"""Mails inside mails. All their attachments together count towards `UNPACKED_LIMIT`."""
 
 AFTER_EACH_PAGE: ContextVar[Callable[[], None]] = ContextVar("after_each_page", default=lambda: None)
 """A format with pages calls it, so that a long file is not taken for one that hangs."""

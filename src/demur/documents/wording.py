@@ -7,7 +7,12 @@ from demur.text.words import STOP_WORDS
 BULLETS = "\u2022\u25e6\u25aa\u25a0\u25cf\u25cb\u2023\u2043\u2219\u00b7\uf0b7\uf0a7\u2013*+-"
 ITEM_MARK = re.compile(rf"(?:[{BULLETS}]|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{2,5}})\)|\d{{1,3}}\.|[a-z]\.)\s+(?=\S)")
 SECTION_NUMBER = re.compile(r"(?i:(?:chapter|section|article|appendix)\s+)?(\d{1,3}(?:\.\d{1,3})*)[.:]?\s+(?=[^\d\s])")
+TICKED, UNTICKED = "\u2612", "\u2610"
 
+_ROMAN = list(
+    zip((1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "m cm d cd c xc l xl x ix v iv i".split(), strict=True)
+)
+_LARGEST_SPELT_NUMBER = 3999
 _LONGEST_HEADING, _LONGEST_MARKED_HEADING = 70, 200
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B])")
 _SENTENCE_END = re.compile(r"[.!?:;\u3002][\"')\]\u201d\u2019]*$")
@@ -45,3 +50,14 @@ def raised(text: str) -> str:
     if re.fullmatch(r"[-+\u2212]?[0-9]+", text):
         return text.translate(_SUPERSCRIPTS)
     return text if not text[:1].isalnum() or text.lower() in ("st", "nd", "rd", "th") else f"^{text}"
+
+
+def list_number(number: int, style: str) -> str:
+    """`style` is named as in Word: `decimal`, `lowerLetter`, `upperRoman` and so on."""
+    if not style.endswith(("Letter", "Roman")) or not 0 < number <= _LARGEST_SPELT_NUMBER:
+        return f"{number:02}" if style == "decimalZero" else str(number)
+    text = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26) if style.endswith("Letter") else ""
+    for worth, letters in _ROMAN if style.endswith("Roman") else ():
+        times, number = divmod(number, worth)
+        text += letters * times
+    return text.upper() if style.startswith("upper") else text

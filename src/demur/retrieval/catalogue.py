@@ -11,8 +11,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from demur.cache import Cache
+from demur.cores import on_all_cores
 from demur.digests import digest
-from demur.documents.extraction import extraction_version, is_document
+from demur.documents.attachments import with_attachments
+from demur.documents.extraction import extraction_version, is_document, is_plain
 from demur.documents.formats.plain import document_of
 from demur.documents.guarded import extract
 from demur.errors import DemurError, collecting_warnings
@@ -28,10 +30,15 @@ from demur.text.sentences import encodable
 
 _MOST_SEARCHED = 200
 
+Parts = dict[str, Indexed]
+"""A file and its attachments, by what follows the file's name in theirs."""
+
 
 class Catalogue:
     failures: dict[str, str]
     notices: list[str]
+    containers: dict[str, str]
+    """For each attachment, the file that it is in."""
 
     def __init__(
         self, listing: Listing, versions: Mapping[str, Version], cache: Cache | None, earlier: "Catalogue | None"
@@ -40,23 +47,41 @@ class Catalogue:
 
         No failure is cached, since its cause may pass.
         """
-        self.versions, made_by = versions, f"{extraction_version()} {PASSAGE_FORM} {RETRIEVER}"
-        keys = {name: digest(made_by, _own_name(name), str(version))[:16] for name, version in versions.items()}
-        keys |= {name: digest(name)[:16] for name, version in versions.items() if not version.real_path}
-        known = dict(earlier.known) if earlier else {}
-        on_disk = [keys[name] for name, version in versions.items() if version.real_path and keys[name] not in known]
-        known |= found_in(cache, on_disk) if cache else {}
-        self.known: dict[bytes, Indexed | str] = {
-            key: known.get(key) or _indexed(listing, name, versions[name], key, cache) for name, key in keys.items()
+        made_by = f"{extraction_version()} {PASSAGE_FORM} {RETRIEVER}"
+        keys = {
+            name: digest(*((made_by, _own_name(name), str(version)) if version.real_path else [name]))[:16]
+            for name, version in versions.items()
         }
+        known = dict(earlier.known) if earlier else {}
+        if cache:
+            known |= _cached(
+                cache, [key for name, key in keys.items() if versions[name].real_path and key not in known]
+            )
+
+        def indexed(name: str) -> tuple[bytes, Parts | str]:
+            return keys[name], _indexed(listing, name, versions[name], keys[name], cache)
+
+        # Only what another process parses gains from a second thread.
+        new = [name for name, key in keys.items() if key not in known]
+        known |= on_all_cores(indexed, (name for name in new if not is_plain(name)))
+        known |= map(indexed, filter(is_plain, new))
+        self.known: dict[bytes, Parts | str] = {key: known[key] for key in keys.values()}
         if cache:
             cache.commit()
-        self._files = {name: one for name, key in keys.items() if not isinstance(one := self.known[key], str)}
-        self.keys = {name: keys[name] for name in self._files}
-        self.failures = {
-            name: _about(name, str(self.known[key])) for name, key in keys.items() if name not in self.keys
-        }
-        self.notices = [_about(name, notice) for name, one in self._files.items() for notice in one.summary.notices]
+        self.failures, self.containers, self._files = {}, dict[str, str](), dict[str, Indexed]()
+        for name, key in keys.items():
+            if isinstance(parts := self.known[key], str):
+                self.failures[name] = _about(name, parts)
+            else:
+                self._files |= {name + inside: one for inside, one in parts.items()}
+                self.containers |= {name + inside: name for inside in parts if inside}
+        self.keys = {name: keys[self.containers.get(name, name)] for name in self._files}
+        self.versions = {name: versions[self.containers.get(name, name)] for name in self._files}
+        self.notices = [
+            _about(self.containers.get(name, name), notice)
+            for name, one in self._files.items()
+            for notice in one.summary.notices
+        ]
         self.document = lru_cache(maxsize=8)(lambda name: self._files[name].document())
         self._index_of_file = lru_cache(maxsize=4)(lambda name: self._index_of([name]))
 
@@ -117,17 +142,39 @@ def _about(name: str, message: str) -> str:
     return encodable(name) + message.removeprefix(own) if message.startswith(own) and name not in message else message
 
 
-def _indexed(listing: Listing, name: str, version: Version, key: bytes, cache: Cache | None) -> Indexed | str:
+def _indexed(listing: Listing, name: str, version: Version, key: bytes, cache: Cache | None) -> Parts | str:
     """Or why it cannot be."""
     if (held := listing.held.get(name)) and isinstance(held.content, str):
         # A name such as "wren.pdf" or "Wren manual" says what the text is about. An id does not.
         title = _own_name(name) if " " in name or (is_document(name) and "." in name) else ""
         parsed = document_of(encodable(held.content))
-        return InMemory(parsed, title, ()) if parsed.blocks else f"{_own_name(name)} holds no text."
+        return {"": InMemory(parsed, title, ())} if parsed.blocks else f"{_own_name(name)} holds no text."
     try:
         with collecting_warnings() as notices:
-            document = extract(listing.content(name), _own_name(name))
+            parts = with_attachments(listing.content(name), _own_name(name), extract)
     except DemurError as error:
         return encodable(str(error))
-    file = InMemory(document, _own_name(name), notices)
-    return file.moved_to(cache, key, version.real_path, version.stamp) if cache and version.real_path else file
+    files, attached = Parts(), [inside for inside, *_ in parts[1:]]
+    for inside, document, _ in parts:
+        file = InMemory(document, _own_name(name + inside), *(((), ()) if inside else (notices, attached)))
+        files[inside] = (
+            file.moved_to(cache, _key_of(key, inside), version.real_path, version.stamp)
+            if cache and version.real_path
+            else file
+        )
+    return files
+
+
+def _key_of(key: bytes, inside: str) -> bytes:
+    return digest(key.hex(), inside)[:16] if inside else key
+
+
+def _cached(cache: Cache, keys: Sequence[bytes]) -> dict[bytes, Parts | str]:
+    """Those that the cache holds whole."""
+    found: dict[bytes, Parts | str] = {}
+    for key, file in found_in(cache, keys).items():
+        insides = {_key_of(key, inside): inside for inside in file.summary.attached}
+        attached = found_in(cache, list(insides)) if insides else {}
+        if len(attached) == len(insides):
+            found[key] = {"": file} | {insides[own]: one for own, one in attached.items()}
+    return found

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import json
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,7 +10,9 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from demur.documents.attachments import with_attachments
 from demur.documents.blocks import ParsedDocument
+from demur.documents.guarded import extract
 from demur.errors import DemurError
 from demur.retrieval.catalogue import Catalogue
 from demur.retrieval.conditions import Condition
@@ -80,20 +83,25 @@ class Collection:
         return self._use(lambda catalogue: catalogue.notices)
 
     def content(self, source: str) -> bytes:
-        return self._use(lambda catalogue: self.listing.content(_name_in(catalogue, source)))
+        name, file = self._use(lambda own: (name := _name_in(own, source), own.containers.get(name, name)))
+        content = self.listing.content(file)
+        parts = [("", None, content)] if name == file else with_attachments(content, file, extract)
+        return next((own for inside, _, own in parts if file + inside == name), b"")
 
     def origin(self, source: str) -> Version:
         return self._use(lambda catalogue: catalogue.versions.get(source) or Version(source, (0, 0, 0)))
 
     def metadata(self, source: str) -> dict[str, Any]:
-        return held.metadata if (held := self.listing.held.get(source)) else {}
+        return json.loads(self._metadata_as_json(source) or "{}")
+
+    def _metadata_as_json(self, source: str) -> str:
+        """An attachment has that of its mail."""
+        while (held := self.listing.held) and source not in held and "/" in source:
+            source = source.rpartition("/")[0]
+        return held[source].metadata_as_json if source in held else ""
 
     def _with_metadata(self, query: Query) -> Query:
-        held = self.listing.held
-        passages = [
-            replace(one, metadata=held[one.source].metadata_as_json) if one.source in held else one
-            for one in query.passages
-        ]
+        passages = [replace(one, metadata=self._metadata_as_json(one.source or "")) for one in query.passages]
         return dataclasses.replace(query, passages=passages)
 
     def _is_wanted(self, source: str) -> bool:

@@ -20,6 +20,8 @@ class Summary(msgspec.Struct, frozen=True, array_like=True):
     entry: bytes
     """The retriever's."""
     notices: Sequence[str]
+    attached: Sequence[str] = ()
+    """What follows its name in those of its attachments."""
 
 
 class Indexed(Protocol):
@@ -35,10 +37,12 @@ class Indexed(Protocol):
 class InMemory:
     """A passage is several times as large as its text, so each is packed as soon as it is cut."""
 
-    def __init__(self, document: ParsedDocument, name: str, notices: Sequence[str]) -> None:
+    def __init__(
+        self, document: ParsedDocument, name: str, notices: Sequence[str], attached: Sequence[str] = ()
+    ) -> None:
         self._document, self._passages = document, list[bytes]()
         entry = retriever_class().entry(map(self._kept, each_passage_of(document, name)), names_of(document, name))
-        self.summary = Summary(len(self._passages), entry, [*notices, *document.notices])
+        self.summary = Summary(len(self._passages), entry, [*notices, *document.notices], attached)
 
     def _kept(self, passage: Passage) -> Passage:
         self._passages.append(msgspec.msgpack.encode(passage))

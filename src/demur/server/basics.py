@@ -12,6 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from demur import __version__
+from demur.documents.blocks import ParsedDocument
 from demur.documents.guarded import guarded
 from demur.errors import DemurError
 from demur.server.limits import AsciiJson, Limits, refusal
@@ -19,9 +20,6 @@ from demur.server.limits import AsciiJson, Limits, refusal
 _PAGES = Path(__file__).with_name("page")
 _OWN_FILES_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
 _SHOWN_AROUND = 20_000
-
-File = tuple[str, Callable[[], bytes]]
-"""Its name, and what gives its content."""
 
 
 def new_app(page: str, hosts: Container[str] | None, host_for_all: bool = True, **options: Any) -> FastAPI:
@@ -48,17 +46,31 @@ def _unreadable(_: Request, error: Any) -> Response:
     return refusal(422 if error.status_code == 400 else error.status_code, error.detail)
 
 
-def view_of(text: str, quote: str, start: int | None, file: File | None, page: int | None) -> dict[str, Any]:
-    """The text before the quote, the quote, and the text after it. For a PDF, also the page's picture."""
-    if start is None or not text.startswith(quote, start):
-        start = text.find(quote)
-    start, end = (start, start + len(quote)) if start >= 0 else (0, 0)
+def view_of(text: str, quote: str, start: int | None) -> dict[str, Any]:
+    """The text before the quote, the quote, and the text after it."""
+    start, end = _place_of(text, quote, start)
     before = "\u2026" * (start > _SHOWN_AROUND) + text[max(0, start - _SHOWN_AROUND) : start]
     after = text[end : end + _SHOWN_AROUND] + "\u2026" * (len(text) > end + _SHOWN_AROUND)
-    view: dict[str, Any] = {"before": before, "quote": text[start:end], "after": after}
-    if file and page and file[0].lower().endswith(".pdf"):
+    return {"before": before, "quote": text[start:end], "after": after}
+
+
+def view_of_page(
+    document: ParsedDocument, name: str, content: Callable[[], bytes], page: int | None, quote: str, start: int | None
+) -> dict[str, Any]:
+    """For a PDF or a scan, also the page's picture, with the quote's boxes on it."""
+    text = document.pages[index := (page or 1) - 1]
+    view = view_of(text, quote, start) | {"pages": len(document.pages) if document.numbered else None}
+    if document.sheets:
         from demur.documents.formats.pdf.picture import picture_of
 
-        picture = guarded(picture_of, file[1](), file[0], page, before, view["quote"], after)
+        picture = guarded(
+            picture_of, content(), name, index, document.sheets[index], text, *_place_of(text, quote, start)
+        )
         view |= {"picture": f"data:image/png;base64,{base64.b64encode(picture.png).decode()}", "boxes": picture.boxes}
     return view
+
+
+def _place_of(text: str, quote: str, start: int | None) -> tuple[int, int]:
+    """The closest place comes without an offset."""
+    start = start if start is not None and text.startswith(quote, start) else text.find(quote)
+    return (start, start + len(quote)) if start >= 0 else (0, 0)

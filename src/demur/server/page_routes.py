@@ -17,7 +17,7 @@ from demur.readers.identity import stamp_of
 from demur.readers.reader import Reader
 from demur.readers.rows import rows_of, unread_rows
 from demur.retrieval.collection import Collection
-from demur.server.basics import view_of
+from demur.server.basics import view_of_page
 from demur.server.lanes import Lanes
 from demur.server.limits import PAGE_ROUTES, AsciiJson
 from demur.server.shelves import Shelves
@@ -102,8 +102,9 @@ def page_routes(reader: Reader, served: Collection | None, lanes: Lanes, shelves
     @router.post("/source")
     async def source(request: Request, body: Showing) -> Response:
         def work(documents: Collection) -> dict[str, Any]:
-            text, content = documents.text(body.source, body.page), partial(documents.content, body.source)
-            return view_of(text, body.quote, body.start, (body.source, content), body.page)
+            documents.text(body.source, body.page)  # Refuses a page that it lacks.
+            document, content = documents.document(body.source), partial(documents.content, body.source)
+            return view_of_page(document, body.source, content, body.page, body.quote, body.start)
 
         return await on_documents(request, body, work)
 

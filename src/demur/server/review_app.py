@@ -11,10 +11,8 @@ from pydantic import BaseModel
 
 from demur.calibration.fitting import Calibrated
 from demur.calibration.record import ALL_FIELDS
-from demur.documents.limits import FILE_LIMIT
 from demur.errors import tell
-from demur.files import read_bytes
-from demur.server.basics import new_app, view_of
+from demur.server.basics import new_app, view_of, view_of_page
 from demur.server.limits import PAGE_ROUTES, AsciiJson, refusal
 from demur.tasks.evidence import missing_text
 from demur.tasks.review import ChangedElsewhere, Review, Verdict
@@ -61,13 +59,15 @@ def make_review_app(review: Review, hosts: Container[str]) -> FastAPI:
     def item(key: str) -> dict[str, Any]:
         """Without its confidence, which would sway the judge."""
         one = review.answer(key)
-        text, path = review.evidence.text_of(one), review.evidence.file_of(one)
-        file = (path.name, partial(read_bytes, path, FILE_LIMIT)) if path else None
-        view = view_of(text or one.context or one.answer, one.answer, one.start, file, one.page)
+        text = review.evidence.text_asked(one)
+        if part := review.evidence.found(one):
+            view = view_of_page(part[1], one.source, partial(bytes, part[2]), one.page, one.answer, one.start)
+        else:
+            view = view_of(text or one.context or one.answer, one.answer, one.start)
         shown = ("question", "field", "answer", "source", "page", "section")
         written = {name: one.entry.values.get(name) for name in ("value", "kind")}
         return (
-            {"key": key, "view": view, "missing": None if text else missing_text(one)}
+            {"key": key, "view": view, "missing": None if text or part else missing_text(one)}
             | written
             | {name: getattr(one, name) for name in shown}
         )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
+from demur.documents.attachments import Part, file_behind, with_attachments
 from demur.documents.extraction import is_document
 from demur.documents.guarded import extract
 from demur.documents.limits import FILE_LIMIT
@@ -24,20 +25,24 @@ class Evidence:
         """`documents`: where they lie now. By default, they are the folders that the answers came from."""
         self._answers, self._named, self._sources = answers, documents.paths, {one.source for one in rows} - {""}
         self._whole_text, self._scope = whole_texts(answers, contexts_in), documents
-        self._pages, self._collection = lru_cache(maxsize=4)(_pages_of), cache(self._opened)
+        self._parts, self._collection = lru_cache(maxsize=4)(_parts_of), cache(self._opened)
 
-    def file_of(self, one: Judgement) -> Path | None:
+    def found(self, one: Judgement) -> Part | None:
         """A file of answers may come from anyone, so only a document that holds the quote is ever shown."""
-        return next((path for path in self._places(one.source) if one.answer in self._page(path, one)), None)
+        candidates = (
+            part for path, inside in self._places(one.source) for part in self._parts(path) if part[0] == inside
+        )
+        return next(
+            (part for part in candidates if one.answer in "".join(part[1].pages[(one.page or 1) - 1 :][:1])), None
+        )
 
-    def text_of(self, one: Judgement) -> str | None:
-        """The page or the text that the answer stands in. None if that is gone, or has changed."""
-        return self._page(path, one) if (path := self.file_of(one)) else self._whole_text(one)
+    def text_asked(self, one: Judgement) -> str | None:
+        """Of a question that was put to a text, and not to documents. None if that is gone, or has changed."""
+        return self._whole_text(one)
 
     def source_of_correction(self, one: Judgement, quote: str) -> str:
         """The other file that holds it, or nothing if the answer's own does. Raises if it stands nowhere."""
-        path = self.file_of(one)
-        own = "\n".join(self._pages(path)) if path else self._whole_text(one)
+        own = "\n".join(part[1].pages) if (part := self.found(one)) else self._whole_text(one)
         if _holds(own or one.context or one.answer, quote):
             return ""
         was_asked_of_all = one.source and not one.field and not one.entry.values.get("file")
@@ -51,19 +56,20 @@ class Evidence:
         where = " If they stand in another folder, name all folders with --documents." * bool(was_asked_of_all)
         raise DemurError(f"The text does not hold these words. Select them in it, or leave the box empty.{where}")
 
-    def _places(self, source: str) -> list[Path]:
+    def _places(self, source: str) -> list[tuple[Path, str]]:
+        """Each file that may be it or hold it, and what follows that file's name in an attachment's."""
         if not (source and (self._scope.include or is_document(source))):
             return []
         parts = Path(source).parts
         moved = (folder.joinpath(*parts[first:]) for folder in self._named for first in range(len(parts)))
         named = (path for path in self._named if path.name == parts[-1])
-        return [path for path in (Path(source), self._answers.parent / source, *moved, *named) if path.is_file()]
-
-    def _page(self, path: Path, one: Judgement) -> str:
-        return "".join(self._pages(path)[(one.page or 1) - 1 :][:1])
+        places = (Path(source), self._answers.parent / source, *moved, *named)
+        return [(file, path.as_posix()[len(file.as_posix()) :]) for path in places if (file := file_behind(path))]
 
     def _opened(self) -> Collection | None:
-        folders = self._named or sorted({path.parent for source in self._sources for path in self._places(source)[:1]})
+        folders = self._named or sorted(
+            {path.parent for source in self._sources for path, _ in self._places(source)[:1]}
+        )
         with suppress(DemurError), collecting_warnings():
             return Collection(Listing(replace(self._scope, paths=folders), [self._answers]))
         return None
@@ -78,9 +84,9 @@ def _holds(text: str, quote: str) -> bool:
     return " ".join(quote.lower().split()) in " ".join(text.lower().split())
 
 
-def _pages_of(path: Path) -> list[str]:
+def _parts_of(path: Path) -> list[Part]:
     try:
         with collecting_warnings():
-            return extract(read_bytes(path, FILE_LIMIT), path.name).pages
+            return with_attachments(read_bytes(path, FILE_LIMIT), path.name, extract)
     except DemurError:
         return []

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
+from itertools import groupby, product
 from pathlib import Path
 from typing import Any, get_args
 
 from demur.answering.fields import Field
 from demur.digests import digest
+from demur.documents.attachments import with_attachments
 from demur.documents.extraction import extraction_version
 from demur.documents.guarded import extract
 from demur.documents.limits import FILE_LIMIT
@@ -78,7 +79,7 @@ def extract_into(
     def counted(files: Iterator[Rows]) -> Iterator[Rows]:
         for tally in (skipped, answered, confidences):
             tally.clear()
-        for rows in files:
+        for rows in (list(own) for of_a_file in files for _, own in groupby(of_a_file, lambda row: row["source"])):
             answered.update({row["field"] for row in rows if row["answer"]})
             if rows[0]["confidence"] is None:
                 skipped[rows[0]["source"]] = rows[0]["note"]
@@ -109,11 +110,15 @@ def _rows_of_file(
     try:
         if isinstance(content, str):
             raise DemurError(content)
-        document = extract(content, name)
+        parts = with_attachments(content, name, extract)
     except DemurError as error:
         rows = unread_rows(fields, name, str(error))
     else:
-        for notice in document.notices:
+        for notice in (notice for _, document, _ in parts for notice in document.notices):
             warn(notice)
-        rows = rows_of(reader.parts, fields, document, name, max_error)
+        rows = [
+            row
+            for inside, document, _ in parts
+            for row in rows_of(reader.parts, fields, document, name + inside, max_error)
+        ]
     return number, [{**row, "reader": stamp_of(reader.parts, "fields")} for row in rows]

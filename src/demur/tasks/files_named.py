@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 
+from demur.documents.attachments import file_behind
 from demur.errors import DemurError, some_of
 from demur.files import users_path
 from demur.labels.example import Example
@@ -57,7 +58,16 @@ def inspect_questions(
     for source in documents.sources():
         by_name[PurePath(source).name.lower()].append(source)
     labelled.examples = [
-        replace(one, file=_source_of(one, str(beside.get(one.file, one.file)), by_name, documents, data))
+        replace(
+            one,
+            file=_source_of(
+                one,
+                str(path) if (path := beside.get(one.file)) and path.name == PurePath(one.file).name else one.file,
+                by_name,
+                documents,
+                data,
+            ),
+        )
         for one in examples
     ]
     if located:
@@ -66,7 +76,7 @@ def inspect_questions(
 
 
 def _existing(name: str, data: Path) -> Path:
-    if found := next((path for path in (Path(name), data.parent / name) if path.is_file()), None):
+    if found := next(filter(None, map(file_behind, (Path(name), data.parent / name))), None):
         return found
     raise DemurError(f"{data} asks about the file {name}, which is not here. Name its folder with --documents.")
 

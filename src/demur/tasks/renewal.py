@@ -11,6 +11,7 @@ from demur.answering.fields import Field, read_fields
 from demur.answering.options import Options
 from demur.answering.request import Request, request_on, requests_on_document
 from demur.digests import digest
+from demur.documents.attachments import file_behind
 from demur.errors import DemurError, collecting_warnings, tell
 from demur.labels.judged.answer_files import open_answers
 from demur.labels.judged.judgements import NO_ANSWER, Judgement, judgements_in
@@ -117,7 +118,7 @@ class _Sources:
         if one.field:
             if one.field not in self._fields:
                 self._fields[one.field] = self._shown_field(one)
-            document = Collection(Listing(Scope([self._file(one.source)]))).document(self._file(one.source))
+            document = Collection(Listing(Scope([file_behind(path := self._file(one.source)) or path]))).document(path)
             return requests_on_document([self._fields[one.field]], document, one.source)[0]
         if one.asked_in:
             if not (text := self._text_of(one)):
@@ -144,7 +145,12 @@ class _Sources:
 
     def _opened(self) -> Collection:
         """Unless they are named, the documents are the folders that the answers came from."""
-        folders = self._scope.paths or sorted({self._file(one.source).parent for one in self._rows if one.source})
+        folders = self._scope.paths or sorted(
+            {
+                (file_behind(path) or path).parent
+                for path in (self._file(one.source) for one in self._rows if one.source)
+            }
+        )
         if not folders:
             raise self._lacks("the documents", "their folder with --documents")
         with collecting_warnings():
@@ -153,7 +159,7 @@ class _Sources:
     def _file(self, source: str) -> Path:
         places = [Path(source), self._path.parent / source]
         places += [folder / Path(source).name for folder in self._scope.paths]
-        if not (found := next((place for place in places if place.is_file()), None)):
+        if not (found := next((place for place in places if file_behind(place)), None)):
             raise self._lacks(source, "its folder with --documents")
         return found
 

@@ -11,7 +11,7 @@ from demur.documents.blocks import Kind, ParsedDocument
 from demur.documents.builder import Builder, folded
 from demur.documents.headers import Table
 from demur.documents.limits import NESTING_LIMIT, too_deep
-from demur.documents.wording import raised
+from demur.documents.wording import TICKED, UNTICKED, list_number, raised
 from demur.files import decode, encoded
 from demur.spreadsheets.sheets import require_few_cells
 
@@ -25,9 +25,11 @@ _BLOCKS = {
     *"""address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
     footer form header hr html legend li main p pre section summary table tbody td tfoot th thead tr""".split(),
 }
-_NEVER_SHOWN = {
-    *"head title script style template noscript nav del s strike select svg iframe object rp datalist".split()
-}
+_NEVER_SHOWN = {*"head title script style template noscript nav del s strike svg iframe object rp datalist".split()}
+_CHARSET = re.compile(rb"""(?i)<(?:meta[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*["']?(?!utf-16)([\w-]+)""")
+_CHARSET_WITHIN = 20_000
+_NUMBERINGS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+_UNREAD_INPUTS = ("hidden", "password", "submit", "reset", "button", "image", "file", "search")
 _MENU_ROLES = ("navigation", "search", "menu", "menubar")
 _MENU_NAME = re.compile(r"(?:^|[\s_-])(?:nav|navbar|navigation|menu|breadcrumbs?|toc|sidebar|quickview)(?:$|[\s_-])")
 _PERMALINK = re.compile(r"\s*[\u00b6#\u00a7\U0001f517\ue000-\uf8ff]\s*")
@@ -37,7 +39,8 @@ _LONGEST_CELL = 2000
 
 def read(content: bytes, name: str) -> ParsedDocument:
     builder = Builder()
-    title = add_html(builder, decode(content, name, declared=True), name)
+    label = _CHARSET.search(content[:_CHARSET_WITHIN])
+    title = add_html(builder, decode(content, name, label and label[1].decode()), name)
     return builder.document(title)
 
 
@@ -74,6 +77,18 @@ def _drop_unseen(root: Element, sheets: list[Element], name: str) -> None:
             walk.skip_subtree()
     for element in unseen:
         element.drop_tree()
+    for control in list(root.iter("input", "select")):
+        control[:], control.text = [], _value_of(control)
+
+
+def _value_of(control: Element) -> str:
+    """What a form's field shows."""
+    kind = control.get("type", "").lower()
+    if kind in ("checkbox", "radio"):
+        return f" {UNTICKED if control.get('checked') is None else TICKED} "
+    options = control.xpath(".//option[@selected]") or control.xpath(".//option")[: control.get("multiple") is None]
+    text = ", ".join(option.text_content().strip() for option in options)
+    return text or ("" if kind in _UNREAD_INPUTS else str(control.get("value", "")))
 
 
 def _is_unseen(element: Element) -> bool:
@@ -114,6 +129,18 @@ class _Setting:
     depth: int = 0
 
 
+class _Numbering:
+    def __init__(self, ordered: Element) -> None:
+        self._step = 1 if ordered.get("reversed") is None else -1
+        self._next = _whole_number(ordered.get("start"), 1 if self._step > 0 else len(ordered.findall("li")))
+        self._style = _NUMBERINGS.get(ordered.get("type", ""), "decimal")
+
+    def mark_of(self, item: Element) -> str:
+        number = _whole_number(item.get("value"), self._next)
+        self._next = number + self._step
+        return f"{list_number(number, self._style)}. "
+
+
 class _Flow:
     """Gathers text until a block's edge ends it."""
 
@@ -121,7 +148,7 @@ class _Flow:
         self._builder, self._name = builder, name
         self._text: list[str] = []
         self._settings, self._mark = [_Setting()], ""
-        self._numbers: list[int | None] = []
+        self._numbers: list[_Numbering | None] = []
 
     def add(self, root: Element) -> None:
         walk, whole = etree.iterwalk(root, events=("start", "end")), None
@@ -163,13 +190,12 @@ class _Flow:
     def _enter(self, element: Element) -> None:
         tag, setting = element.tag, self._settings[-1]
         if tag in _LISTS:
-            self._numbers.append(_whole_number(element.get("start"), 1) if tag == "ol" else None)
+            self._numbers.append(_Numbering(element) if tag == "ol" else None)
             setting = replace(setting, depth=setting.depth + 1)
         elif tag == "li":
             setting, self._mark = replace(setting, kind="item"), ""
-            if self._numbers and (number := self._numbers[-1]) is not None:
-                number = _whole_number(element.get("value"), number)
-                self._mark, self._numbers[-1] = f"{number}. ", number + 1
+            if self._numbers and (numbering := self._numbers[-1]):
+                self._mark = numbering.mark_of(element)
         elif tag in ("dt", "summary"):
             setting = replace(setting, kind="term")
         elif tag == "dd":
@@ -223,16 +249,23 @@ def _holds_data(table: Element) -> bool:
     return all_in_cells and any(len(row) > 1 for row in rows) and max(lengths) <= _LONGEST_CELL
 
 
+def _group_of(cell: Element) -> Element:
+    """No cell spans rows beyond its head, body or foot."""
+    return cell.getparent().getparent()
+
+
 def _table(element: Element, name: str) -> Table:
     table, size = Table(), 0
     hanging: dict[int, tuple[str, int]] = {}
     rows = list(_rows(element))
-    for cells in rows:
+    for number, cells in enumerate(rows):
+        if number and cells and rows[number - 1] and _group_of(cells[0]) is not _group_of(rows[number - 1][0]):
+            hanging = {}
         filled = {column: text for column, (text, _) in hanging.items()}
         hanging = {column: (text, left - 1) for column, (text, left) in hanging.items() if left > 1}
         column = 0
         for cell in cells:
-            text, down = _text_of(cell), _whole_number(cell.get("rowspan"), 1)
+            text, down = _text_of(cell), _whole_number(cell.get("rowspan"), 1) or len(rows)
             for _ in range(min(max(1, _whole_number(cell.get("colspan"), 1)), 50)):
                 while column in filled:
                     column += 1

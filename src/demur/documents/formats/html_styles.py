@@ -40,6 +40,7 @@ _BLANKING = {
 }
 """The values that hide only text. An element inside may set another, and show its own."""
 _SIZES = ("height", "max-height", "width", "max-width")
+_RAISING = {"vertical-align": r"super|[1-9]\d(?:\.\d+)?%"}
 _PADDINGS = ("padding", "padding-top", "padding-bottom")
 _PROPERTIES = {
     *_REMOVING,
@@ -50,9 +51,10 @@ _PROPERTIES = {
     "animation-name",
     "background-clip",
     *_PADDINGS,
+    *_RAISING,
 }
 _SUSPECT = re.compile(
-    r"(?i)none|hidden|collapse|transparent|rgb|line-through|clip|scale|var\(|-\d{3}|(?:opacity|font|color)[^;]*0"
+    r"(?i)none|hidden|super|collapse|transparent|rgb|line-through|clip|scale|var\(|-\d{3}|(?:opacity|font|color)[^;]*0"
 )
 _STATE = (
     r"\.(?:is-)?(?:active|open|opened|show|shown|in|selected|current|expanded|visible|loaded|[\w-]*animated?)(?![\w-])"
@@ -107,6 +109,8 @@ def drop_hidden(root: Element, sheets: list[Element]) -> None:
         if _is_removed(style):
             gone.append(element)
             continue
+        if element.tag == "span" and re.fullmatch(_RAISING["vertical-align"], style.get("vertical-align", "")):
+            element.tag = "sup"
         if element.tag == "col" and style.get("visibility") == "collapse":
             gone += _cells_under(element)
         if blanked := _blanked(style, blanked):
@@ -191,8 +195,8 @@ def _declared(content: Any) -> Declared:
 
 
 def _hiding(declared: Declared) -> set[str]:
-    """The properties by which it may hide something."""
-    patterns = _REMOVING | _BLANKING | dict.fromkeys(_SIZES, _ZERO)
+    """The properties by which it may hide or raise something."""
+    patterns = _REMOVING | _RAISING | _BLANKING | dict.fromkeys(_SIZES, _ZERO)
     return {name for name, (_, value) in declared.items() if name in patterns and re.fullmatch(patterns[name], value)}
 
 

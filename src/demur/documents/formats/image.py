@@ -12,7 +12,7 @@ from demur.errors import DemurError, first_line, tell
 def read(content: bytes, name: str) -> ParsedDocument:
     if not scans.available():
         raise DemurError(f"{name} is a picture. {scans.remedy()}")
-    from PIL import Image, ImageOps, ImageSequence
+    from PIL import Image, ImageSequence
 
     pages = []
     try:
@@ -20,11 +20,10 @@ def read(content: bytes, name: str) -> ParsedDocument:
             if frame.width * frame.height > PIXEL_LIMIT:
                 raise Image.DecompressionBombError
             tell(f"Reading {name} by OCR.")
-            picture = ImageOps.exif_transpose(frame).convert("RGBA")
-            pages.append(scans.read_scan(Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture)))
+            pages.append(scans.read_scan(scans.on_white(frame)))
             AFTER_EACH_PAGE.get()()
     except Image.DecompressionBombError as error:
         raise DemurError(f"{name} is over the limit of {PIXEL_LIMIT:,} pixels. Scale it down.") from error
     except (OSError, SyntaxError, ValueError) as error:
         raise DemurError(f"{name} is damaged, or is no picture ({first_line(error)}). Get a fresh copy.") from error
-    return lay_out(pages, {}, title="", notices=[], numbered=len(pages) > 1)
+    return lay_out(pages, {}, title="", notices=scans.doubts_about(pages, name), numbered=len(pages) > 1)

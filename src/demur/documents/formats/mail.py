@@ -1,8 +1,11 @@
 """E-mail: who wrote to whom, when and about what, and then the message."""
 
-from contextlib import suppress
+import mimetypes
+import re
+from collections.abc import Mapping
 from email import message_from_bytes, policy
 from email.message import MIMEPart
+from email.utils import collapse_rfc2231_value
 
 from demur.documents.blocks import ParsedDocument
 from demur.documents.builder import Builder
@@ -11,16 +14,18 @@ from demur.documents.formats.plain import document_of
 from demur.documents.headers import Table
 from demur.documents.limits import too_deep
 from demur.documents.wording import without_terminal_codes
-from demur.errors import DemurError, collecting_warnings, first_line, some_of
+from demur.errors import DemurError, collecting_warnings, first_line
 from demur.files import decode
 
 _FIELDS = ("From", "To", "Cc", "Date", "Subject")
+
+Attachments = list[tuple[str, bytes]]
 
 
 def read(content: bytes, name: str) -> ParsedDocument:
     if content.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):  # An editor has saved it.
         content = decode(content, name).encode()
-    builder, attachments = Builder(), list[str]()
+    builder, attachments = Builder(), Attachments()
     try:
         message = message_from_bytes(content.lstrip(), policy=policy.default)
         _add_message(builder, message, attachments, name)
@@ -28,12 +33,19 @@ def read(content: bytes, name: str) -> ParsedDocument:
         raise too_deep(name) from error
     except (LookupError, AttributeError) as error:
         raise DemurError(f"{name} is a damaged e-mail ({first_line(error)}). Save it again as .eml.") from error
-    notice = f"{name} has attachments, which are not read: {some_of(attachments)}. Save them as files to ask them."
-    return builder.document(_field(message, "Subject"), [notice] if attachments else [])
+    return builder.document(_field(message, "Subject"), attachments=attachments)
 
 
-def _add_message(builder: Builder, message: MIMEPart, attachments: list[str], name: str) -> None:
-    builder.table(Table([[field, text] for field in _FIELDS if (text := _field(message, field))], header_rows=0))
+def add_fields(builder: Builder, fields: Mapping[str, str | None]) -> None:
+    builder.table(Table([[field, text] for field, text in fields.items() if text], header_rows=0))
+
+
+def add_plain(builder: Builder, text: str) -> None:
+    builder.extend(document_of(without_terminal_codes(text).replace("\r\n", "\n")))
+
+
+def _add_message(builder: Builder, message: MIMEPart, attachments: Attachments, name: str) -> None:
+    add_fields(builder, {field: _field(message, field) for field in _FIELDS})
     _add_part(builder, message, attachments, name)
 
 
@@ -44,32 +56,41 @@ def _field(message: MIMEPart, name: str) -> str:
 
 
 def _text_of(part: MIMEPart, name: str) -> str:
-    """ASCII and Latin-1 are what mail programs claim when they do not know."""
-    payload, charset = bytes(part.get_payload(decode=True)), part.get_content_charset("us-ascii")
-    with suppress(LookupError):
-        if charset not in ("us-ascii", "iso-8859-1"):
-            return payload.decode(charset.replace("windows-", "cp"), "replace")
     with collecting_warnings():
-        return decode(payload, name) if payload else ""
+        text = decode(payload, name, part.get_content_charset()) if (payload := _payload(part)) else ""
+    flowed, deletes = (collapse_rfc2231_value(part.get_param(key, "")).lower() for key in ("format", "delsp"))
+    if flowed != "flowed":
+        return text
+    # A line that ends in a space goes on in the next, behind the same marks of quoting (RFC 3676).
+    return re.sub(r"(?<!^--) \r?\n(?:>+ ?| )?(?=\S)", "" if deletes == "yes" else " ", text, flags=re.MULTILINE)
 
 
-def _add_part(builder: Builder, part: MIMEPart, attachments: list[str], name: str) -> None:
-    kind = part.get_content_type()
-    if kind == "message/rfc822":
+def _payload(part: MIMEPart) -> bytes:
+    return bytes(part.get_payload(decode=True) or b"")
+
+
+def _add_part(builder: Builder, part: MIMEPart, attachments: Attachments, name: str) -> None:
+    kind, file = part.get_content_type(), part.get_filename()
+    if kind == "message/rfc822" and part.is_attachment():
+        attachments.append((f"{(file or 'message').removesuffix('.eml')}.eml", part.get_content().as_bytes()))
+    elif kind == "message/rfc822":
         _add_message(builder, part.get_content(), attachments, name)
-    elif kind == "multipart/alternative" and (body := part.get_body(("html", "plain"))):
+    elif kind == "multipart/alternative":
         before = len(builder.outline.blocks)
-        _add_part(builder, body, attachments, name)
-        if len(builder.outline.blocks) == before and (plain := part.get_body(("plain",))):
-            _add_part(builder, plain, attachments, name)
+        for version in reversed(list(part.iter_parts())):  # The richest comes last.
+            if len(builder.outline.blocks) == before and version.get_content_type() != "text/calendar":
+                _add_part(builder, version, attachments, name)
     elif part.is_multipart():
         for inner in part.iter_parts():
             _add_part(builder, inner, attachments, name)
-    elif kind in ("text/plain", "text/html") and not part.is_attachment():
-        text = _text_of(part, name)
-        if kind == "text/html":
-            add_html(builder, text, name)
-        else:
-            builder.extend(document_of(without_terminal_codes(text).replace("\r\n", "\n")))
-    elif not part["Content-ID"] or part.is_attachment():  # The others are a signature's logos.
-        attachments.append(part.get_filename() or kind)
+    elif kind == "text/html" and not part.is_attachment():
+        add_html(builder, _text_of(part, name), name)
+    elif kind == "text/plain" and not part.is_attachment():
+        add_plain(builder, _text_of(part, name))
+    elif part.is_attachment() or not (part["Content-ID"] and kind.startswith("image/")):  # Such as a signature's logo.
+        content = (
+            _text_of(part, name).encode("utf-8-sig", "replace")
+            if part.get_content_charset() and kind.startswith("text/")
+            else _payload(part)
+        )
+        attachments.append((file or f"attachment{mimetypes.guess_extension(kind) or '.bin'}", content))

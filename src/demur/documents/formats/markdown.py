@@ -8,6 +8,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
@@ -20,17 +21,39 @@ from demur.files import decode
 
 _MOST_LEVELS = 100
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n((?:[\w#][^\n]*\n)(?:[^\n]*\n){0,500}?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)")
-_CODE_OR_TAG = re.compile(r"(```.*?```|`[^`\n]+`)|\{%[^{}]{0,500}%\}|\{\{[<%][^{}]{0,500}[>%]\}\}", re.DOTALL)
-"""Site generators' tags, such as `{% endnote %}`. In code, they are text."""
+_CODE = r"(```.*?```|`[^`\n]+`)"
+_CODE_OR_TAG = re.compile(
+    _CODE + r"|^ *:{3,} ?(?:\w+|\{[^{}\n]*\})? ?\[?([^\n\]]*)\]?$|\{%[^{}]{0,500}%\}|\{\{[<%][^{}]{0,500}[>%]\}\}",
+    re.DOTALL | re.MULTILINE,
+)
+"""Site generators' tags, such as `{% endnote %}` and `:::tip`. In code, they are text."""
+_CODE_OR_SCRIPT = re.compile(
+    _CODE + r"|(</?[A-Z][\w.]*(?:=>|[^<>]){0,2000}+>)|^(?:import|export) (?:[^\n]+\n?)+|\{/\*.*?\*/\}|\{#[\w-]+\}",
+    re.DOTALL | re.MULTILINE,
+)
 _FIELD = re.compile(r"[A-Z][\w /&().'-]{0,30}: ")
 _VARIABLE_LINK = re.compile(r"\]\(\{\{[^{}]{0,200}\}\}")
 
 
 def read(content: bytes, name: str) -> ParsedDocument:
     text, fields = _without_front_matter(re.sub(r"\r\n?", "\n", without_terminal_codes(decode(content, name))))
-    text = _VARIABLE_LINK.sub("](", _CODE_OR_TAG.sub(lambda found: found[1] or "", text))
+    builder = Builder()
+    builder.heading(fields.pop("title", ""), 0)
+    for key in ("subtitle", "description", "summary", "intro"):
+        builder.block("paragraph", fields.get(key, ""))
+    for key in ("author", "date"):
+        builder.block("paragraph", f"{key.title()}: {fields[key]}" if key in fields else "")
+    add_markdown(builder, text, name)
+    return builder.document()
+
+
+def add_markdown(builder: Builder, text: str, name: str) -> None:
+    text = _VARIABLE_LINK.sub("](", _CODE_OR_TAG.sub(lambda found: found[1] or found[2] or "", text))
     parser = MarkdownIt("commonmark", {"maxNesting": _MOST_LEVELS}).enable(["table", "strikethrough"])
-    parser.use(deflist_plugin).use(footnote_plugin, inline=False, always_match_refs=False)
+    parser.use(deflist_plugin).use(admon_plugin).use(footnote_plugin, inline=False, always_match_refs=False)
+    if name.lower().endswith(".mdx"):
+        text = _CODE_OR_SCRIPT.sub(_shown_of_mdx, text)
+        parser.disable("code")  # There, indentation means nothing.
     parser.add_render_rule("html_inline", _tag_or_placeholder)
     parser.add_render_rule("softbreak", _line_break)
     parser.add_render_rule("footnote_anchor", lambda *_: "")
@@ -40,14 +63,13 @@ def read(content: bytes, name: str) -> ParsedDocument:
     tokens = parser.parse(text, found)
     if any(token.level >= _MOST_LEVELS - 1 for token in tokens):  # The parser leaves out what lies deeper.
         raise too_deep(name)
-    builder = Builder()
-    builder.heading(fields.pop("title", ""), 0)
-    for key in ("subtitle", "description", "summary", "intro"):
-        builder.block("paragraph", fields.get(key, ""))
-    for key in ("author", "date"):
-        builder.block("paragraph", f"{key.title()}: {fields[key]}" if key in fields else "")
     add_html(builder, f"<body>{parser.renderer.render(tokens, parser.options, found)}", name)
-    return builder.document()
+
+
+def _shown_of_mdx(found: re.Match[str]) -> str:
+    """A component shows what stands inside it, and often its title."""
+    title = re.search(r"""\s(?:title|label|name)=["']([^"'\n]*)""", found[2] or "")
+    return found[1] or (f"\n\n{title[1]}\n\n" if title else "")
 
 
 def _line_break(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:

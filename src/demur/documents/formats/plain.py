@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from demur.documents.blocks import SUPPOSED_TITLE, Kind, Outline, ParsedDocument
+from demur.documents.extraction import extract
 from demur.documents.formats.plain_tables import Line, table_of
 from demur.documents.wording import (
     ITEM_MARK,
@@ -14,7 +15,6 @@ from demur.documents.wording import (
     looks_like_heading,
     without_terminal_codes,
 )
-from demur.errors import DemurError
 from demur.files import decode
 
 _LINE = re.compile(r"(?:^|(?<=[\r\n\f]))[^\S\r\n\f]*(\S(?:[^\r\n\f]*\S)?)")
@@ -28,7 +28,7 @@ _NARROWEST_WRAP = 55
 
 def read(content: bytes, name: str) -> ParsedDocument:
     if content.startswith(rb"{\rtf"):
-        raise DemurError(f"{name} is in Rich Text Format. Save it as text, PDF or Word (.docx).")
+        return extract(content, f"{name}.rtf")
     return document_of(without_terminal_codes(decode(content, name)))
 
 

@@ -1,11 +1,11 @@
 """CSV files and workbooks. Each sheet is a section that holds tables."""
 
+from demur.documents.archives import transitional
 from demur.documents.blocks import ParsedDocument
 from demur.documents.builder import Builder
 from demur.documents.headers import Table, has_digits
-from demur.documents.limits import UNPACKED_LIMIT
 from demur.errors import DemurError
-from demur.files import decode, require_small_unpacked
+from demur.files import decode, opening_office_file
 from demur.spreadsheets.sheets import Sheet, delimited_sheet, workbook_sheets
 
 _OWN_COLUMNS = ({"question", "answer", "confidence", "source", "start", "end"}, {"source", "check", "note", "evidence"})
@@ -17,7 +17,8 @@ def read(content: bytes, name: str) -> ParsedDocument:
         _require_no_answers(sheet := delimited_sheet(decode(content, name), name), name)
         _add_sheet(builder, sheet)
         return builder.document()
-    require_small_unpacked(content, name, UNPACKED_LIMIT)
+    with opening_office_file(name):
+        content = transitional(content, name) if content.startswith(b"PK") else content
     sheets = {title: sheet for title, sheet in workbook_sheets(content, name).items() if sheet.rows}
     for title, sheet in sheets.items():
         _require_no_answers(sheet, name)

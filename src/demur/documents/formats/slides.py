@@ -8,34 +8,41 @@ from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
+from demur.documents.archives import transitional, xml_of
 from demur.documents.blocks import ParsedDocument
 from demur.documents.builder import Builder
+from demur.documents.formats.charts import add_chart
 from demur.documents.headers import Table
-from demur.documents.limits import UNPACKED_LIMIT
 from demur.documents.wording import raised
 from demur.errors import some_of
-from demur.files import opening_office_file, require_small_unpacked
-from demur.spreadsheets.sheets import cell_text, require_few_cells
+from demur.files import opening_office_file
+from demur.spreadsheets.sheets import require_few_cells
 
 _MARGINS = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)
 _LISTS = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
 
 
 def read(content: bytes, name: str) -> ParsedDocument:
-    require_small_unpacked(content, name, UNPACKED_LIMIT)
     builder, hidden = Builder(numbered=True), []
     with opening_office_file(name, ".pptx"):
-        slides = list((deck := Presentation(io.BytesIO(content))).slides)
+        slides = list((deck := Presentation(io.BytesIO(transitional(content, name)))).slides)
         require_few_cells(sum(int(slide.element.xpath("count(.//a:tc)")) for slide in slides), name)
         for number, slide in enumerate(slides, 1):
             builder.new_page()
             if slide.element.get("show") in ("0", "false"):
                 hidden.append(number)
             else:
+                _take_first_choices(slide.element)
                 _drop_unseen(slide, deck.slide_width, deck.slide_height)
                 _add_slide(builder, slide, opening=number == 1)
     notices = [f"{name} has hidden slides, which are not read: {some_of(hidden)}."] if hidden else []
     return builder.document(notices=notices)
+
+
+def _take_first_choices(root: Any) -> None:
+    """A shape with an equation is stored twice, as itself and as a picture. The library sees neither."""
+    for holder in root.xpath(".//*[local-name() = 'AlternateContent'][*/p:sp or */p:graphicFrame]"):
+        holder.getparent()[(at := holder.getparent().index(holder)) : at + 1] = list(holder[0])
 
 
 def _drop_unseen(slide: Any, width: int | None, height: int | None) -> None:
@@ -73,7 +80,10 @@ def _add_slide(builder: Builder, slide: Any, opening: bool) -> None:
         if getattr(shape, "has_table", False):
             builder.table(_table(shape.table), 1)
         elif getattr(shape, "has_chart", False):
-            _add_chart(builder, shape.chart)
+            add_chart(builder, xml_of(shape.chart_part.blob))
+        elif links := shape.element.xpath("a:graphic//*[local-name() = 'relIds']/@r:dm"):
+            for line in xml_of(slide.part.related_part(links[0]).blob).iter("{*}p"):  # Of a SmartArt diagram.
+                builder.block("item", "".join(line.itertext()), 1)
         elif shape.has_text_frame and role in _MARGINS:
             builder.unread(shape.text_frame.text)
         elif shape.has_text_frame:
@@ -102,23 +112,12 @@ def _in_reading_order(shapes: list[Any]) -> Iterator[Any]:
 
 def _text_of(paragraph: Any) -> str:
     parts = []
-    for part in paragraph._p.content_children:  # noqa: SLF001
-        style = dict(part.rPr.attrib) if getattr(part, "rPr", None) is not None else {}
+    for part in paragraph._p:  # noqa: SLF001
+        style = dict(properties.attrib) if (properties := part.find("{*}rPr")) is not None else {}
+        text = "\n" if part.tag.endswith("}br") else "".join(one.text or "" for one in part.iter("{*}t"))
         if style.get("strike", "noStrike") == "noStrike":
-            is_raised = style.get("baseline", "0")[0] not in "0-"
-            parts.append(raised(part.text) if is_raised else part.text.replace("\v", "\n"))
+            parts.append(raised(text) if style.get("baseline", "0")[0] not in "0-" else text)
     return "".join(parts)
-
-
-def _add_chart(builder: Builder, chart: Any) -> None:
-    """As the table of its figures."""
-    if chart.has_title and chart.chart_title.has_text_frame:
-        builder.block("paragraph", chart.chart_title.text_frame.text)
-    for plot in chart.plots:
-        figures = zip(
-            map(str, plot.categories), *(map(cell_text, series.values) for series in plot.series), strict=False
-        )
-        builder.table(Table([["", *(series.name for series in plot.series)], *map(list, figures)], 1), 1)
 
 
 def _table(source: Any) -> Table:

@@ -2,19 +2,22 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import docx
-from lxml import etree
 
+from demur.documents.archives import transitional, xml_of
 from demur.documents.blocks import SUPPOSED_TITLE, Kind, ParsedDocument
 from demur.documents.builder import Builder, folded
+from demur.documents.extraction import extract
+from demur.documents.formats.charts import add_chart
+from demur.documents.formats.word_fields import show_results
 from demur.documents.formats.word_styles import Element, Numbering, Styles, W, is_on, value_of
 from demur.documents.headers import Table
-from demur.documents.limits import UNPACKED_LIMIT
-from demur.documents.wording import looks_like_heading, raised
-from demur.files import opening_office_file, require_small_unpacked
+from demur.documents.wording import TICKED, UNTICKED, looks_like_heading, raised
+from demur.errors import DemurError
+from demur.files import opening_office_file
 from demur.spreadsheets.sheets import require_few_cells
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
@@ -27,6 +30,14 @@ _SYMBOLS = dict(
     )
 )
 """Of the Symbol font, by their codes there."""
+_FONTS = {
+    "Symbol": _SYMBOLS,
+    "Wingdings": dict.fromkeys(("FE", "FD", "78", "FC"), TICKED) | dict.fromkeys(("A8", "6F", "71"), UNTICKED),
+    "Wingdings 2": dict.fromkeys(("52", "54", "53"), TICKED) | {"A3": UNTICKED},
+}
+_LINK = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+_CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}chart"
+_EMBEDDED_KINDS = {"html": ".html", "rfc822": ".eml", "multipart": ".eml", "rtf": ".rtf", "plain": ".txt"}
 _GONE = (f"{W}del", f"{W}moveFrom", f"{W}rt", _FALLBACK)
 _CHARACTERS = {f"{W}noBreakHyphen": "-", f"{W}tab": " ", f"{W}ptab": " ", f"{W}br": "\n", f"{W}cr": "\n"}
 _SHAPE_MARKS = ("{*}docPr", "{*}cNvPr")
@@ -36,21 +47,21 @@ _LONGEST_CELL = 2000
 
 
 def read(content: bytes, name: str) -> ParsedDocument:
-    require_small_unpacked(content, name, UNPACKED_LIMIT)
     with opening_office_file(name, ".docx"):
-        document = docx.Document(io.BytesIO(content))
+        document = docx.Document(io.BytesIO(transitional(content, name)))
         parts: dict[str, list[Element]] = {}
         for link in document.part.rels.values():
             kind = link.reltype.rpartition("/")[2]
             if kind in ("styles", "numbering", "header", "footer", "footnotes", "endnotes") and not link.is_external:
-                root = etree.fromstring(link.target_part.blob, etree.XMLParser(resolve_entities=False))
-                parts.setdefault(kind, []).append(root)
-        _drop_hidden_shapes(document.element, *(root for roots in parts.values() for root in roots))
-        return _Reading(parts, name).document(document.element.body)
+                parts.setdefault(kind, []).append(xml_of(link.target_part.blob))
+        for root in (document.element.body, *(root for roots in parts.values() for root in roots)):
+            _drop_hidden_shapes(root)
+            show_results(root)
+        return _Reading(parts, name, document.part.related_parts).document(document.element.body)
 
 
-def _drop_hidden_shapes(*roots: Element) -> None:
-    for box in [box for root in roots for box in root.iter(f"{W}txbxContent")]:
+def _drop_hidden_shapes(root: Element) -> None:
+    for box in list(root.iter(f"{W}txbxContent")):
         holders = [*box.iterancestors()]
         marks = (
             mark for holder in holders if not holder.tag.startswith(W) for mark in holder.iterchildren(*_SHAPE_MARKS)
@@ -82,8 +93,9 @@ def _formula(element: Element) -> str:
 
 
 class _Reading:
-    def __init__(self, parts: dict[str, list[Any]], name: str) -> None:
+    def __init__(self, parts: dict[str, list[Any]], name: str, embedded: Mapping[str, Any]) -> None:
         self._builder, self._parts, self._name = Builder(), parts, name
+        self._embedded, self._notices = embedded, list[str]()
         self._styles = Styles(parts.get("styles", []))
         self._numbering = Numbering(parts.get("numbering", []))
         self._notes = {
@@ -107,20 +119,34 @@ class _Reading:
         for text in dict.fromkeys(margins):
             if not re.fullmatch(r"(?i)(page|of|[\W\d])*", text):
                 self._builder.block("note", text)
-        return self._builder.document()
+        return self._builder.document(notices=self._notices)
 
     def _add_blocks(self, parent: Element) -> None:
-        for element in _outermost(parent, f"{W}p", f"{W}tbl"):
+        for element in _outermost(parent, f"{W}p", f"{W}tbl", f"{W}altChunk"):
             if element.tag == f"{W}tbl":
                 self._add_table(element)
+            elif element.tag == f"{W}altChunk":
+                self._add_embedded(self._embedded[element.get(f"{_LINK}id")])
             else:
                 self._add_paragraph(element)
+                for chart in _outermost(element, _CHART):
+                    add_chart(self._builder, xml_of(self._embedded[chart.get(f"{_LINK}id")].blob))
                 for box in _outermost(element, f"{W}txbxContent"):
                     self._add_blocks(box)
             while self._cited:
                 self._notes_written += 1
                 self._builder.block("note", f"[{self._notes_written}] {folded(self._all_text(self._cited[0]))}")
                 self._cited.pop(0)
+
+    def _add_embedded(self, part: Any) -> None:
+        """Another program's text, which Word converts when it opens the file."""
+        kinds = (suffix for word, suffix in _EMBEDDED_KINDS.items() if word in part.content_type.lower())
+        try:
+            if not (suffix := next(kinds, None)):
+                raise DemurError("Open the file in Word, and save it again.")
+            self._builder.extend(extract(part.blob, f"Its part{suffix}"))
+        except DemurError as error:
+            self._notices.append(f"{self._name} has an embedded part that is not read. {error}")
 
     def _add_paragraph(self, paragraph: Element) -> None:
         properties = self._styles.of_paragraph(paragraph)
@@ -180,7 +206,9 @@ class _Reading:
 
     def _all_text(self, parent: Element) -> str:
         return " ".join(
-            self._numbering.next_mark(self._styles.of_paragraph(paragraph))[0] + self._text(paragraph)
+            self._numbering.next_mark(self._styles.of_paragraph(paragraph))[0]
+            + self._text(paragraph)
+            + "".join(f" {self._all_text(box)}" for box in _outermost(paragraph, f"{W}txbxContent"))
             for paragraph in _outermost(parent, f"{W}p")
         )
 
@@ -201,8 +229,8 @@ class _Reading:
                 if child.tag == f"{_MATH}oMath":
                     parts.append(_formula(child))
                 elif child.tag == f"{W}sym":
-                    known = _SYMBOLS.get(child.get(f"{W}char", "")[-2:].upper())
-                    parts.append(known if known and child.get(f"{W}font") == "Symbol" else "\ufffd")
+                    font = _FONTS.get(child.get(f"{W}font"), {})
+                    parts.append(font.get(child.get(f"{W}char", "")[-2:].upper(), "\ufffd"))
                 elif child.tag == f"{W}t":
                     text = child.text or ""
                     parts.append(raised(text) if value_of(properties, "vertAlign") == "superscript" else text)

@@ -4,16 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from demur.documents.wording import list_number
+
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 Element = Any
 Properties = Sequence[Element]
 """The elements that may hold a property. The first that does decides."""
-
-_ROMAN = list(
-    zip((1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "m cm d cd c xc l xl x ix v iv i".split(), strict=True)
-)
-_LARGEST_SPELT_NUMBER = 3999
 
 
 def value_of(properties: Properties, path: str) -> str | None:
@@ -66,15 +63,15 @@ class Numbering:
 
     def next_mark(self, properties: Properties) -> tuple[str, int]:
         """A paragraph's number, such as "4.2 ", and its depth from 1. A bullet has no number; no list, no depth."""
-        name, level = value_of(properties, "numPr/numId"), int(value_of(properties, "numPr/ilvl") or 0)
-        if (own := self._lists.get(name)) is None:
+        if (own := self._lists.get(name := value_of(properties, "numPr/numId"))) is None:
             return "", 0
-        kind = value_of([own], "abstractNumId")
+        level = self._level_of(own, properties)
+        kind = self._kind_of(own)
         counts, layout = self._counts.setdefault(kind, {}), self._layout(own, level)
         restart = value_of(layout, "startOverride") if (name, level) not in self._begun else None
         self._begun.add((name, level))
         counts[level] = int(restart) if restart else counts.get(level, self._start(own, level) - 1) + 1
-        for deeper in [other for other in counts if other > level]:
+        for deeper in [other for other in counts if other > level and self._restarts(own, other, level)]:
             del counts[deeper]
         if value_of(layout, "numFmt") in ("bullet", "none"):
             return "", level + 1
@@ -82,25 +79,34 @@ class Numbering:
         def number(place: re.Match[str]) -> str:
             other = int(place[1]) - 1
             style = "decimal" if is_on(layout, "isLgl") else value_of(self._layout(own, other), "numFmt") or ""
-            return _spelt(counts.get(other, self._start(own, other)), style)
+            return list_number(counts.get(other, self._start(own, other)), style)
 
         return re.sub(r"%(\d)", number, value_of(layout, "lvlText") or "") + " ", level + 1
+
+    def _kind_of(self, own: Element) -> str | None:
+        """A list may take its levels from a style, which another kind of list defines."""
+        named = value_of([own], "abstractNumId")
+        style = value_of([self._kinds[named]], "numStyleLink") if named in self._kinds else None
+        return (
+            next((name for name, kind in self._kinds.items() if value_of([kind], "styleLink") == style), named)
+            if style
+            else named
+        )
+
+    def _restarts(self, own: Element, deeper: int, level: int) -> bool:
+        return level < int(value_of(self._layout(own, deeper), "lvlRestart") or deeper)
+
+    def _level_of(self, own: Element, properties: Properties) -> int:
+        """A style that is tied to a level need not name it."""
+        if (level := value_of(properties, "numPr/ilvl")) or not (style := value_of(properties, "pStyle")):
+            return int(level or 0)
+        return next((level for level in range(9) if value_of(self._layout(own, level), "pStyle") == style), 0)
 
     def _start(self, own: Element, level: int) -> int:
         return int(value_of(self._layout(own, level), "start") or 1)
 
     def _layout(self, own: Element, level: int) -> list[Element]:
-        kind = self._kinds.get(value_of([own], "abstractNumId"))
+        kind = self._kinds.get(self._kind_of(own))
         holders = [own] if kind is None else [own, kind]
         found = (one for holder in holders for one in holder.iter(f"{W}lvlOverride", f"{W}lvl"))
         return [one for one in found if one.get(f"{W}ilvl") == str(level)]
-
-
-def _spelt(number: int, style: str) -> str:
-    if not style.endswith(("Letter", "Roman")) or not 0 < number <= _LARGEST_SPELT_NUMBER:
-        return f"{number:02}" if style == "decimalZero" else str(number)
-    text = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26) if style.endswith("Letter") else ""
-    for worth, letters in _ROMAN if style.endswith("Roman") else ():
-        times, number = divmod(number, worth)
-        text += letters * times
-    return text.upper() if style.startswith("upper") else text

@@ -7,7 +7,9 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from demur.documents.formats.pdf.annotations import Rectangle, marks_on
 from demur.documents.formats.pdf.fragments import Fragment, Page
+from demur.documents.formats.pdf.overlays import Area, is_through, striking, typed_lines
 from demur.documents.wording import raised
 
 # PDFium puts a mark in place of a hyphen at a line's end, and leaves the line break out.
@@ -15,7 +17,7 @@ _LINE = re.compile(r"[^\s\ufffe\x02](?:[^\r\n\ufffe\x02]*[^\s\ufffe\x02])?( ?[\u
 _WORD = re.compile(r"\S+")
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|medi\b|bx\d")
 _MONOSPACED = re.compile(rb"(?i)mono|courier|consol|monl|tt\d|typewriter")
-_LIGATURES = str.maketrans({"\ufb00": "ff", "\ufb01": "fi", "\ufb02": "fl", "\ufb03": "ffi", "\ufb04": "ffl"})
+LIGATURES = str.maketrans({"\ufb00": "ff", "\ufb01": "fi", "\ufb02": "fl", "\ufb03": "ffi", "\ufb04": "ffl"})
 _MAYBE_RAISED = re.compile(r"[0-9]+")
 _RAISED = raised("0123456789")
 _UPRIGHT = 0.95
@@ -31,9 +33,17 @@ def read_page(page: Any) -> Page:
     characters = _Characters(text_page.raw, page.get_bbox())
     if page.get_bbox() != page.get_mediabox() and page.get_cropbox(fallback_ok=False):
         characters.blank_what_is_cropped()
-    fragments = [part for line in _LINE.finditer(characters.text) for part in characters.fragments(*line.span())]
+    fragments, marks = characters.all_fragments(), marks_on(page)
+    if struck := striking(list(map(characters.upright, marks.strokes)), fragments):
+        characters.blank_under(struck)
+        fragments = characters.all_fragments()
+    typed = [one for area, text in marks.texts for one in typed_lines(characters.upright(area), text, fragments)]
+    typed = [
+        one for one in typed if one.right > 0 and one.left < characters.width and 0 < one.baseline < characters.height
+    ]
     text_page.close()
-    return Page(fragments, characters.height, characters.asides)
+    turns = page.get_rotation() // 90 - characters.turns
+    return Page(fragments + typed, characters.width, characters.height, turns, characters.asides)
 
 
 class _Characters:
@@ -44,10 +54,9 @@ class _Characters:
         self._faces: dict[bytes, tuple[bool, bool]] = {}
         self.asides: list[str] = []
         self.text = self._read_text()
-        self._turns = self._quarter_turns()
-        self.height = box[2] - box[0] if self._turns % 2 else box[3] - box[1]
-        low, high = (box[1], box[3]) if self._turns % 2 else (box[0], box[2])
-        self._reach = (low, high) if self._turns < 2 else (-high, -low)
+        self.turns = self._quarter_turns()
+        self.height = box[2] - box[0] if self.turns % 2 else box[3] - box[1]
+        self.width = box[3] - box[1] if self.turns % 2 else box[2] - box[0]
 
     def _read_text(self) -> str:
         """One character for each of PDFium's, so that their indices agree."""
@@ -67,14 +76,38 @@ class _Characters:
             turns.append(round(math.atan2(self._matrix.b, self._matrix.a) / (math.pi / 2)) % 4)
         return max(turns, key=turns.count, default=0)
 
+    def all_fragments(self) -> list[Fragment]:
+        self.asides = []
+        return [part for line in _LINE.finditer(self.text) for part in self.fragments(*line.span())]
+
+    def upright(self, rectangle: Rectangle) -> Area:
+        across, down = zip(self._point(*rectangle[:2]), self._point(*rectangle[2:]), strict=True)
+        return min(across), min(down), max(across), max(down)
+
+    def _point(self, x: float, y: float) -> tuple[float, float]:
+        left, bottom, right, top = self._box
+        return ((x - left, top - y), (y - bottom, x - left), (right - x, y - bottom), (top - y, right - x))[self.turns]
+
+    def blank_under(self, lines: list[Area]) -> None:
+        def is_struck(index: int) -> bool:
+            (left, right), baseline = self._extent(index), self._baseline(index)
+            near = [line for line in lines if line[0] < (left + right) / 2 < line[2]]
+            return any(is_through(line, baseline, self._size(index)) for line in near)
+
+        self.text = "".join(one if one.isspace() or not is_struck(at) else " " for at, one in enumerate(self.text))
+
+    def _size(self, index: int) -> float:
+        """It leaves the character's matrix in `_matrix`."""
+        pdfium.FPDFText_GetMatrix(self._handle, index, matrix := self._matrix)
+        return float(abs(pdfium.FPDFText_GetFontSize(self._handle, index)) * math.hypot(matrix.c, matrix.d))
+
     def fragments(self, start: int, end: int) -> list[Fragment]:
         line = self._fragment(start, end)
-        low, high = self._reach
-        if not (low <= line.left and line.right <= high and 0 <= line.baseline <= self.height):
+        if not (line.left >= 0 and line.right <= self.width and 0 <= line.baseline <= self.height):
             if not (shown := [at for at in range(start, end) if not self.text[at].isspace() and self._is_shown(at)]):
                 return []
             line = self._fragment(start := shown[0], end := shown[-1] + 1)
-        angle = math.atan2(self._matrix.b, self._matrix.a) - self._turns * math.pi / 2
+        angle = math.atan2(self._matrix.b, self._matrix.a) - self.turns * math.pi / 2
         if math.cos(angle) < _UPRIGHT:
             self.asides.append(line.text)
             return []
@@ -105,20 +138,17 @@ class _Characters:
         middle = start + len(text) // 2
         while middle > start and (self.text[middle].isspace() or self.text[middle] in _RAISED):
             middle -= 1
-        handle, matrix = self._handle, self._matrix
-        pdfium.FPDFText_GetMatrix(handle, middle, matrix)
-        size = abs(pdfium.FPDFText_GetFontSize(handle, middle)) * math.hypot(matrix.c, matrix.d)
-        baseline = self._baseline(middle)
+        size, baseline = self._size(middle), self._baseline(middle)
         edges = (*self._extent(start), *self._extent(end - 1))
         bold, monospaced = self._face(middle)
         if bold or monospaced:
             first, last = self._face(start), self._face(end - 1)
             bold, monospaced = bold and first[0] and last[0], monospaced and first[1] and last[1]
         if not text.isascii():
-            text = text.translate(_LIGATURES).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            text = text.translate(LIGATURES).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if text[-1] in "\ufffe\x02":
             text = text[:-1] + "-"
-        return Fragment(text, min(edges), max(edges), baseline, round(size, 1) or 1.0, bold, monospaced)
+        return Fragment(text, min(edges), max(edges), baseline, round(size, 1) or 1.0, bold, monospaced, start)
 
     def _raise_digits(self, start: int, end: int, size: float) -> bool:
         """A power or a footnote's mark must not become part of the number before it."""
@@ -126,7 +156,10 @@ class _Characters:
         for digits in _MAYBE_RAISED.finditer(self.text, start + 1, end):
             before = digits.start() - 1 - (self.text[digits.start() - 1] == " ")
             floor = self._baseline(before) - 0.2 * size
-            if self._baseline(digits.end() - 1) < floor:
+            if (
+                self._baseline(digits.end() - 1) < floor
+                and self._extent(digits.start())[0] - self._extent(before)[1] < size / 2
+            ):
                 first = next(at for at in range(*digits.span()) if self._baseline(at) < floor)
                 self.text = self.text[:first] + raised(self.text[first : digits.end()]) + self.text[digits.end() :]
                 found = True
@@ -135,14 +168,15 @@ class _Characters:
     def _baseline(self, index: int) -> float:
         pdfium.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
         x, y, (left, bottom, right, top) = self._x.value, self._y.value, self._box
-        return (top - y, x - left, y - bottom, right - x)[self._turns]
+        return (top - y, x - left, y - bottom, right - x)[self.turns]
 
     def _extent(self, index: int) -> tuple[float, float]:
         """Along the line."""
         rect = self._rect
         pdfium.FPDFText_GetLooseCharBox(self._handle, index, rect)
-        low, high = (rect.bottom, rect.top) if self._turns % 2 else (rect.left, rect.right)
-        return (low, high) if self._turns < 2 else (-high, -low)
+        low, high = (rect.bottom, rect.top) if self.turns % 2 else (rect.left, rect.right)
+        first, last = (self._box[1], self._box[3]) if self.turns % 2 else (self._box[0], self._box[2])
+        return (low - first, high - first) if self.turns < 2 else (last - high, last - low)
 
     def _face(self, index: int) -> tuple[bool, bool]:
         """Whether it is bold, and whether it is monospaced."""

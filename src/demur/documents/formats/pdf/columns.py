@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
+from demur.documents.formats.pdf.addresses import around_an_address
 from demur.documents.formats.pdf.fragments import Fragment, Line, lines_of
 from demur.documents.wording import ends_sentence
 
@@ -23,7 +24,11 @@ def regions(fragments: list[Fragment]) -> list[list[Line]]:
                 parts[-1] += run
         if len(parts) > 1:
             return [region for part in parts if part for region in regions(part)]
-    return [lines_of(fragments)] if fragments else []
+    lines = lines_of(fragments)
+    if len(lines) + 1 < len(fragments) and (found := around_an_address(fragments)):
+        (above, before, after, below), address = found
+        return [*regions(above), *regions(before), lines_of(address), *regions(after), *regions(below)]
+    return [lines] if fragments else []
 
 
 def _possible_edges(fragments: list[Fragment]) -> list[float]:

@@ -1,6 +1,6 @@
 """A fragment: words that stand together on one line. Pages of text and scans are both laid out from fragments."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 
@@ -14,16 +14,24 @@ class Fragment:
     size: float
     bold: bool = False
     monospaced: bool = False
+    first_character: int = -1
+    """Its index among those of the PDF's page."""
+    parts: Sequence["Fragment"] = ()
+    """What it was joined from."""
 
 
 @dataclass(slots=True)
 class Page:
     fragments: list[Fragment]
+    width: float
     height: float
+    turns: int = 0
+    """The quarter turns, clockwise, from upright text to the page as it is shown."""
     asides: list[str] = field(default_factory=list)
     """Text that runs in another direction, such as a watermark."""
     scanned: bool = False
     """Whether it is a picture whose text has not been read."""
+    is_hard_to_read: bool = False
 
 
 Line = list[Fragment]
@@ -50,5 +58,6 @@ def joined(line: Line) -> Fragment:
         return line[0]
     main = max(line, key=lambda one: len(one.text))
     text = " ".join(one.text for one in line)
+    parts = [part for one in line for part in one.parts or [one]]
     right = max(one.right for one in line)
-    return Fragment(text, line[0].left, right, main.baseline, main.size, main.bold, main.monospaced)
+    return Fragment(text, line[0].left, right, main.baseline, main.size, main.bold, main.monospaced, -1, parts)

@@ -7,7 +7,22 @@ from functools import cached_property
 from demur.text.spelling import is_english
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_ADDRESS = re.compile(r"\w@|\bhttps?:|\bftp:|\bwww\.")
+_DOMAIN = re.compile(r"(?:com|org|net|edu|gov|info|io|co|html?|pdf)\b")
 _HEAD, _TAIL = re.compile(r"[^\W\d_]+$"), re.compile(r"[^\W\d_]+")
+
+
+def _is_broken_address(head: str, tail: str) -> bool:
+    """Whether an e-mail address or a URL goes on in the next line. No sentence begins with a small letter."""
+    if not (head.endswith(tuple("@./-_=?&:")) and _ADDRESS.search(head) and re.match(r"[\w/]", tail)):
+        return False
+    has_marks = bool(re.search(r"\w[./_=#-]\w|/", tail))
+    is_open = head.endswith(("@", "://", "-", "_", "=", "www."))
+    return (
+        is_open
+        or (has_marks and (head[-1] != "." or tail[0].islower()))
+        or (head[-1] == "." and bool(_DOMAIN.match(tail)))
+    )
 
 
 class Joiner:
@@ -24,7 +39,9 @@ class Joiner:
     def join(self, lines: Iterable[str]) -> str:
         parts: list[str] = []
         for line in lines:
-            if parts and parts[-1].endswith(("-", "\u00ad")) and parts[-1][-2:-1].strip(" -"):
+            if parts and _is_broken_address(parts[-1][-200:].rpartition(" ")[2], line.partition(" ")[0]):
+                pass
+            elif parts and parts[-1].endswith(("-", "\u00ad")) and parts[-1][-2:-1].strip(" -"):
                 if parts[-1][-1] == "\u00ad" or self._splits_word(parts[-1][-40:-1], line):
                     parts[-1] = parts[-1][:-1]
                 elif line.startswith(("and ", "or ")):  # As in "pre- and post-war".

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from demur.documents.formats.pdf.fragments import Line, Page, joined, lines_of
+from demur.documents.formats.pdf.fragments import Fragment, Line, Page, joined, lines_of
 
 _PAGE_NUMBER = re.compile(r"(?i)[-\u2013\s]*(?:page\s*)?(\d{1,4}|[ivx]{1,6})(?:\s*(?:of|/)\s*\d{1,4})?[-\u2013\s]*")
 _MARGIN = 0.14
@@ -21,6 +21,7 @@ _FURTHEST_PAGE_NUMBER = 60
 class Margins:
     top: list[str]
     bottom: list[str]
+    fragments: list[Fragment]
 
 
 def take_margins(pages: Sequence[Page], body_size: float) -> list[Margins]:
@@ -39,7 +40,7 @@ def take_margins(pages: Sequence[Page], body_size: float) -> list[Margins]:
 
     margins = []
     for number, (page, lines, found) in enumerate(zip(pages, candidates, repeats, strict=True), 1):
-        own, taken, body_begun = Margins([], []), set[int](), set[bool]()
+        own, taken, body_begun = Margins([], [], []), set[int](), set[bool]()
         for (line, on_top), repeated in zip(lines, found, strict=True):
             text, height = joined(line).text, round(line[0].baseline)
             running = usual[height] and (repeated or len(at_height[height]) >= 2 * least)
@@ -48,6 +49,7 @@ def take_margins(pages: Sequence[Page], body_size: float) -> list[Margins]:
                 continue
             taken.update(map(id, line))
             own.top, own.bottom = ([*own.top, text], own.bottom) if on_top else (own.top, [text, *own.bottom])
+        own.fragments = [one for line in lines_of(one for one in page.fragments if id(one) in taken) for one in line]
         page.fragments = [one for one in page.fragments if id(one) not in taken]
         margins.append(own)
     return margins

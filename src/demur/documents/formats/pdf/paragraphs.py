@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from demur.documents.formats.pdf.addresses import is_address
 from demur.documents.formats.pdf.fragments import Fragment, Line, joined
 from demur.documents.formats.pdf.grids import Grid, table_at
 from demur.documents.wording import BULLETS, ITEM_MARK, ends_sentence
@@ -15,6 +16,7 @@ _MARK = re.compile(rf"[{BULLETS}]|\(?\w{{1,4}}\)|\w{{1,3}}\.|\d{{1,3}}(?:\.\d{{1
 _LEADER = re.compile(r"(?:\. ?){4,} *(\d{1,4}|[ivx]{1,6})$")
 _FIELD = re.compile(r"[A-Z][\w /&().'-]{0,30}: \S")
 _BREAKS_OFF = re.compile(r"\w-$|,$")
+_ENTRIES_LOOKED_UP = 9
 _WIDEST_LEADING = 2.5
 """In type sizes: double spacing."""
 
@@ -26,6 +28,7 @@ class Paragraph:
     """The left edge of its column."""
     reaches_edge: bool = False
     """Whether its last line is full, so that it may go on elsewhere."""
+    keeps_its_lines: bool = False
 
     @property
     def first(self) -> Fragment:
@@ -38,17 +41,27 @@ def is_contents_entry(text: str, pages: int) -> bool:
     return bool(found and pages > 4 and (found[1].isalpha() or int(found[1]) <= pages))
 
 
-def is_table_of_contents(lines: list[str], pages: int) -> bool:
-    """A price list has dots too, but its numbers do not keep rising."""
+def is_table_of_contents(lines: list[str], pages: int, is_a_heading: Callable[[str], bool]) -> bool:
+    """A price list has dots and may have rising numbers too, but its entries head nothing."""
     numbers = [found[1] for text in lines if (found := _LEADER.search(text[-40:]))]
     digits = [int(number) for number in numbers if number.isdigit()]
     entries = sum(is_contents_entry(text, pages) for text in lines)
-    return entries > max(1, len(numbers) / 2) and digits == sorted(digits)
+    titles = [re.sub(r"(?:\. ?){4,}.*", "", text) for text in lines if is_contents_entry(text, pages)][
+        :_ENTRIES_LOOKED_UP
+    ]
+    return (
+        entries > max(1, len(numbers) / 2)
+        and digits == sorted(digits)
+        and 3 * sum(map(is_a_heading, titles)) >= len(titles)
+    )
 
 
 def parts_of_region(region: list[Line], pages: int) -> Iterator[Paragraph | Grid]:
     lines = [line if len(line) == 1 else _without_false_gaps(line, pages) for line in region]
     left, right = min(line[0].left for line in lines), max(line[-1].right for line in lines)
+    if all(len(line) == 1 for line in lines) and is_address(own := [line[0] for line in lines]):
+        yield Paragraph(own, left, keeps_its_lines=True)
+        return
     steps = Counter(
         round((below[0].baseline - above[0].baseline) / above[0].size, 1)
         for above, below in pairwise(lines)

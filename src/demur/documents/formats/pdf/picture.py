@@ -1,64 +1,81 @@
-"""A PDF's page as a picture, and where on it a quote stands."""
+"""A page of a PDF or a scan as a picture, and where on it a stretch of its text stands."""
 
 import io
-from difflib import SequenceMatcher
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import pypdfium2
 
-from demur.documents.formats.pdf.pages import PDFIUM
+from demur.documents import scans
+from demur.documents.boxes import Box, Sheet
+from demur.documents.formats.pdf.characters import LIGATURES
+from demur.documents.formats.pdf.pages import PDFIUM, opened
 from demur.errors import DemurError, first_line
 
 _LONGER_SIDE = 1500
-_NEIGHBOURS = 40
-_MOST_OCCURRENCES = 500
+_ASCENT, _DESCENT = 0.85, 0.25
+
+Shares = tuple[float, float, float, float]
+"""Left, top, width and height, as shares of the picture's."""
 
 
 class Picture(NamedTuple):
     png: bytes
-    boxes: list[tuple[float, float, float, float]]
-    """Left, top, width and height, as shares of the picture's. Empty if the quote is not found, as on a scan."""
+    boxes: list[Shares]
 
 
-def picture_of(content: bytes, name: str, page_number: int, before: str, quote: str, after: str) -> Picture:
-    """`before` and `after` tell the quote from its other occurrences."""
-    try:
-        with PDFIUM, pypdfium2.PdfDocument(content) as document:
-            page = document[page_number - 1]
-            bitmap = page.render(scale=_LONGER_SIDE / max(page.get_size()))
-            bitmap.to_pil().save(file := io.BytesIO(), "PNG", compress_level=1)
-            to_bitmap, boxes = bitmap.get_posconv(page).to_bitmap, []
-            for left, bottom, right, top in _rectangles(page.get_textpage(), before, quote, after):
-                (x, other_x), (y, other_y) = map(
-                    sorted, zip(to_bitmap(left, top), to_bitmap(right, bottom), strict=True)
-                )
-                boxes.append(
-                    (x / bitmap.width, y / bitmap.height, (other_x - x) / bitmap.width, (other_y - y) / bitmap.height)
-                )
-            return Picture(file.getvalue(), boxes)
-    except pypdfium2.PdfiumError as error:
-        raise DemurError(f"Page {page_number} of {name} cannot be drawn ({first_line(error)}).") from error
+def picture_of(content: bytes, name: str, index: int, sheet: Sheet, text: str, start: int, end: int) -> Picture:
+    """`index`, `sheet` and `text` are the page's. `start` and `end` count in `text`."""
+    boxes = list(sheet.boxes_between(start, end))
+    found = [_estimated(box, sheet, start, end) for box in boxes]
+    if name.lower().endswith(".pdf"):
+        try:
+            with PDFIUM, opened(content) as document:
+                bitmap = (page := document[index]).render(scale=_LONGER_SIDE / max(page.get_size()))
+                picture, characters = bitmap.to_pil().copy(), page.get_textpage()
+                exact = (_measured(characters, bitmap, page, box, text, start, end) for box in boxes)
+                found = [own or estimate for own, estimate in zip(exact, found, strict=True)]
+        except pypdfium2.PdfiumError as error:
+            raise DemurError(f"Page {index + 1} of {name} cannot be drawn ({first_line(error)}).") from error
+    else:
+        from PIL import Image
+
+        (frames := Image.open(io.BytesIO(content))).seek(index)
+        (picture := scans.on_white(frames)).thumbnail((_LONGER_SIDE, _LONGER_SIDE))
+    picture.save(file := io.BytesIO(), "PNG", compress_level=1)
+    return Picture(file.getvalue(), found)
 
 
-def _rectangles(text_page: Any, before: str, quote: str, after: str) -> list[tuple[float, float, float, float]]:
-    """Only letters and digits are compared, since extraction has changed the spaces and the hyphens."""
-    characters = (chr(pypdfium2.raw.FPDFText_GetUnicode(text_page, index)) for index in range(text_page.count_chars()))
-    kept = [(index, letter) for index, character in enumerate(characters) for letter in _bare(character)]
-    letters, wanted = "".join(letter for _, letter in kept), _bare(quote)
-    places = [at for at in range(len(letters)) if wanted and letters.startswith(wanted, at)][:_MOST_OCCURRENCES]
-    if not places:
-        return []
-    setting = _bare(before)[-_NEIGHBOURS:] + wanted + _bare(after)[:_NEIGHBOURS]
-
-    def likeness(at: int) -> float:
-        return SequenceMatcher(
-            None, setting, letters[max(0, at - _NEIGHBOURS) : at + len(wanted) + _NEIGHBOURS]
-        ).ratio()
-
-    at = max(places, key=likeness)
-    first, last = kept[at][0], kept[at + len(wanted) - 1][0]
-    return [text_page.get_rect(number) for number in range(text_page.count_rects(first, last - first + 1))]
+def _estimated(box: Box, sheet: Sheet, start: int, end: int) -> Shares:
+    """As if all letters were equally wide."""
+    step = (box.right - box.left) / (box.end - box.start)
+    across = (box.left + step * (min(max(at, box.start), box.end) - box.start) for at in (start, end))
+    down = box.baseline - _ASCENT * box.size, box.baseline + _DESCENT * box.size
+    corners = [(x / sheet.width, y / sheet.height) for x, y in zip(across, down, strict=True)]
+    for _ in range(sheet.turns):
+        corners = [(1 - y, x) for x, y in corners]
+    return _spanning(corners)
 
 
-def _bare(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+def _measured(characters: Any, bitmap: Any, page: Any, box: Box, text: str, start: int, end: int) -> Shares | None:
+    if box.first_character < 0:
+        return None
+    first, after = (len("".join(text[box.start : max(box.start, min(at, box.end))].split())) for at in (start, end))
+    to_bitmap, corners = bitmap.get_posconv(page).to_bitmap, []
+    for index in list(_letters(characters, box.first_character, after))[first:]:
+        left, bottom, right, top = characters.get_charbox(index, loose=True)
+        corners += [(x / bitmap.width, y / bitmap.height) for x, y in (to_bitmap(left, top), to_bitmap(right, bottom))]
+    return _spanning(corners) if corners else None
+
+
+def _letters(characters: Any, index: int, count: int) -> Iterator[int]:
+    """The character behind each of the next letters. A ligature is one character for several."""
+    while count > 0 and index < characters.count_chars():
+        letters = chr(pypdfium2.raw.FPDFText_GetUnicode(characters, index)).strip().translate(LIGATURES)[:count]
+        yield from [index] * len(letters)
+        index, count = index + 1, count - len(letters)
+
+
+def _spanning(corners: list[tuple[float, float]]) -> Shares:
+    across, down = zip(*corners, strict=True)
+    return min(across), min(down), max(across) - min(across), max(down) - min(down)
