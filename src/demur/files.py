@@ -33,6 +33,8 @@ def reading(path: Path) -> Iterator[None]:
         raise DemurError(f"{path} does not exist. Check the path.") from error
     except IsADirectoryError as error:
         raise DemurError(f"{path} is a folder. Name a file.") from error
+    except NotADirectoryError as error:
+        raise DemurError(f"{path} leads through a file. To read an attachment, name its mail.") from error
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise DemurError(f"{path} is cut short or damaged ({first_line(error)}). Get a fresh copy.") from error
     except OSError as error:

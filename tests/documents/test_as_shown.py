@@ -33,6 +33,7 @@ from demur.documents.formats.pdf.picture import picture_of
             ["Fee: 70 B"],
         ),
         ("<style>.up {vertical-align: super}</style><p>10<span class=up>6</span>", ["10⁶"]),
+        ("<style>.up {position: relative; top: -0.33em}</style><p>12 m<span class=up>2</span>", ["12 m²"]),
         ("<p><input type=checkbox>Cat<input type=radio checked>Dog", ["☐ Cat ☒ Dog"]),
         ("<ol type=I start=4><li>Go</ol><ol reversed><li>Set<li>Run</ol>", ["IV. Go", "2. Set", "1. Run"]),
         ("<table><tr><td rowspan=0>A<td>1<tr><td>2</tbody><tbody><tr><td>B<td>3</table>", ["A | 1", "A | 2", "B | 3"]),
@@ -45,11 +46,16 @@ def test_html(markup, texts):
 
 @pytest.mark.parametrize("spanned", [True, False])
 def test_a_section_row_names_the_rows_under_it(spanned):
-    rows = [["Boat", "Fee"], ["May"] * (1 + spanned), ["Canoe", 8], ["June"] * (1 + spanned), ["Canoe", 9], ["Raft", 7]]
-    rows = [
-        [*row, "Deposit" if not at else 50] if len(set(row)) > 1 else row + row[:spanned] for at, row in enumerate(rows)
-    ]
-    assert "June, Boat: Canoe; June, Fee: 9;" in read_as(saved(workbook(Hire=rows)), "a.xlsx")[0]
+    book = workbook(Hire=[["Boat", "Fee", "Deposit"], ["May"], ["Canoe", 8, 50], ["June"], ["Canoe", 9, 50]])
+    for cells in ["A2:C2", "A4:C4"] * spanned:
+        book["Hire"].merge_cells(cells)
+    assert "June, Boat: Canoe; June, Fee: 9;" in read_as(saved(book), "a.xlsx")[0]
+
+
+def test_cells_that_are_alike_or_empty_make_no_section():
+    table = "|Free|Pro|\n|-|-|\n|Yes|Yes|\n|No|Yes|\n|Not yet|Not yet|"
+    assert texts_of(table, "a.md") == ["Free | Pro", "Yes | Yes", "No | Yes", "Not yet | Not yet"]
+    assert "Name: Ben; Phone: 12" in read_as("Name,Phone,Room\nAnna,,\nBen,12,A\nCleo,,\nDan,14,B", "a.csv")[0]
 
 
 def test_two_header_rows_stand_over_values_with_units():
@@ -141,11 +147,8 @@ def test_a_chart_of_any_kind_shows_its_figures_in_their_formats():
     assert "2031-05-01 | 40%" in texts_of(rewritten(saved(deck), {"pieChart": "pie3DChart"}), "a.pptx")
 
 
-def pdf_with(annotations, form=""):
-    """One page, with three labels."""
-    text = "".join(
-        f"BT /F 11 Tf 60 {700 - 30 * at} Td ({one}) Tj ET " for at, one in enumerate(["Name:", "Size:", "Paid:"])
-    )
+def pdf_with(annotations, form="", labels=("Name:", "Size:", "Paid:")):
+    text = "".join(f"BT /F 11 Tf 60 {700 - 30 * at} Td ({one}) Tj ET " for at, one in enumerate(labels))
     links = " ".join(f"{5 + at} 0 R" for at in range(len(annotations)))
     objects = [
         f"<</Type/Catalog/Pages 2 0 R{form and f'/AcroForm<</Fields[{links}]>>'}>>",
@@ -233,6 +236,26 @@ def test_addresses_side_by_side_stay_apart_and_a_form_keeps_its_labels():
     assert blocks_of(pdf_file(form), "a.pdf")[1] == ("row", "Street | 12 Mill Lane")
 
 
+@pytest.mark.parametrize("cell", ["Box of 50 pens", "4000 Sales", "The road to 2030"])
+def test_a_cell_like_a_street_leaves_its_table_whole(cell):
+    page = lines(["Item", "Stapler", cell, "Paper"]) + lines(["Price", "9.00", "12.50", "40.00"], x=260)
+    assert f"{cell} | 12.50" in texts_of(pdf_file(page), "a.pdf")
+
+
+def test_a_dashed_line_strikes_nothing():
+    (pdf := FPDF(unit="pt")).add_page()
+    pdf.set_font("helvetica", size=11)
+    for left in range(60, 400, 6):
+        pdf.line(left, 500, left + 3, 500)
+    pdf.text(150, 504, "Return this by 4 May")
+    assert texts_of(bytes(pdf.output()), "a.pdf") == ["Return this by 4 May"]
+
+
+def test_a_typed_value_stands_in_its_blank():
+    content = pdf_with([(0, "/Subtype/FreeText/Contents(75)")], labels=[f"I will pay {'_' * 24} euros."])
+    assert texts_of(content, "a.pdf") == ["I will pay 75 euros."]
+
+
 def boxed(content, name, quote):
     """The share of the picture's ink that lies in the boxes of the quote's last occurrence."""
     document = extract(content, name)
@@ -308,6 +331,8 @@ def test_attachments_are_documents_of_their_own_down_to_a_depth(cli, tmp_path):
         assert (answer.source, answer.page) == (f"{path}/offer.pdf", 1) and documents.collection.content(
             answer.source
         ) == offer
+    with pytest.warns(demur.DemurWarning):
+        assert not any("offer" in one for one in demur.Documents(path, exclude=["offer*"]).collection.sources())
     cli("extract", "--field", "rent=What is the rent?", path, "--model", "tiny", "--out", tmp_path / "a.csv")
     assert len((tmp_path / "a.csv").read_text().splitlines()) == 1 + 5
 

@@ -224,3 +224,46 @@ def test_an_outlook_mail_gives_its_fields_body_and_attachments():
     document = extract(compound_file(mail), "a.msg")
     assert document.pages == ['From | "Ada" <ada@example.org>\nSubject | Fee\n\nIt is 9 €.']
     assert document.attachments == [("terms.txt", b"Pay soon.")]
+
+
+@pytest.mark.parametrize(
+    ("name", "markup", "texts"),
+    [
+        ("a.rst", "=== ===\nlongname 4\n=== ===\n", ["=== ===\nlongname 4\n=== ==="]),
+        ("a.rst", "See :file:`~/app.toml` or :samp:`ls <dir>`.", ["See ~/app.toml or ls <dir>."]),
+        ("a.rst", ".. confval:: wait\n   :default: 45\n\n   In seconds.", ["wait", "Default: 45", "In seconds."]),
+        ("a.rst", ".. raw:: html\n\n   <p>Shown.</p>", ["Shown."]),
+        ("a.adoc", "|===\n| a | 12| b\n| c 2+| d\n.2+| e | f | g\n| h | i\n|===",
+         ["a | 12 | b", "c | d | d", "e | f | g", "e | h | i"]),
+        ("a.adoc", "[%header,format=csv]\n|===\nPart,Price\nSeal,4\n|===", ["Part | Price", "Seal | 4"]),
+        ("a.adoc", "Take\n.5 mg.\n\n[comment]\nNot\nthis.\n\nOr none.", ["Take .5 mg.", "Or none."]),
+        ("a.adoc", "ifdef::pro[]\nIt is 9.\nendif::[]\nifndef::pro[It is 5.]\n\nifdef::x[Go.]", ["It is 5.", "Go."]),
+        ("a.mdx", "You can\nexport it.\n\n~~~\na\n\nimport b\n~~~\n\nDone.",
+         ["You can export it.", "a\n\nimport b", "Done."]),
+        ("a.mdx", '|A|B|\n|-|-|\n|<Badge label="beta"/> x|5|', ["A | B", "beta x | 5"]),
+        ("a.rtf", r"{\rtf1{\header K-7\par}\intbl Bath\par room\cell 7\cell\row\pard Pay{\*\footnote Net.}.\par}",
+         ["Bath room | 7", "Pay.", "K-7", "Net."]),
+    ],
+)  # fmt: skip
+def test_no_shown_text_is_lost_or_moved(name, markup, texts):
+    assert texts_of(markup, name) == texts
+
+
+def test_open_document_gives_headers_and_charts_and_nothing_beside_a_slide():
+    styles = """<office:all><style:page-layout style:name="L"><style:x style:page-width="20cm"/></style:page-layout>
+        <style:master-page style:name="M" style:page-layout-name="L"><style:header><text:p>No. K-7</text:p>
+        </style:header><style:footer><text:p>Page 1</text:p></style:footer></style:master-page></office:all>"""
+    assert texts_of(open_document(styles, "<office:text><text:p>Go.</text:p></office:text>"), "a.odt") == [
+        "Go.",
+        "No. K-7",
+    ]
+    shapes = (
+        '<draw:frame draw:x="21cm" draw:width="1in"><text:p>Draft</text:p></draw:frame><draw:object draw:href="./c"/>'
+    )
+    deck = io.BytesIO(
+        open_document(styles, f'<office:p><draw:page draw:master-page-name="M">{shapes}</draw:page></office:p>')
+    )
+    with zipfile.ZipFile(deck, "a") as archive:
+        row = "<table-row><table-cell>May</table-cell><table-cell>311</table-cell></table-row>"
+        archive.writestr("c/content.xml", f"<x><chart><table>{row}</table></chart></x>")
+    assert texts_of(deck.getvalue(), "a.odp") == ["May | 311"]

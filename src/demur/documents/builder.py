@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from demur.documents.blocks import Cell, Kind, Outline, ParsedDocument, Range, packed
-from demur.documents.headers import Table, is_banner, section_rows, shaped
+from demur.documents.headers import Table, is_one_cell, section_rows, shaped
 from demur.documents.wording import breaks_off, without_terminal_codes
 from demur.text.sentences import encodable
 
@@ -74,9 +74,8 @@ class Builder:
                 self.block("paragraph", remark, depth)
             depth += bool(remarks)
         header_rows = min(header_rows or 0, len(rows) - 1)
-        sections = (
-            section_rows(rows[header_rows:], max(map(len, rows))) if header_rows > 0 or (columns and rows) else set()
-        )
+        merged, is_named = set(map(folded, table.merged)), header_rows > 0 or (columns and rows)
+        sections = section_rows(rows[header_rows:], max(map(len, rows)), merged) if is_named else set()
         section: tuple[tuple[int, int, int], ...] = ()
         for number, row in enumerate(rows):
             if number - header_rows in sections:
@@ -84,7 +83,7 @@ class Builder:
                 section = ((len(self.outline.blocks), *place),)
                 self.outline.add("row", self._page, place, depth, cells=[Cell(*place)], names_columns=True)
                 continue
-            if is_banner(row):
+            if is_one_cell(row, merged) and " " in row[0]:  # A title inside the table.
                 self.block("paragraph", row[0], depth)
                 continue
             start, end = self._write(CELL_SEPARATOR.join(row).rstrip(" |") or "|", "row", number > 0, first=not number)

@@ -21,6 +21,8 @@ class Table:
     """How many rows at the top name the columns. None where the format does not say."""
     stressed: list[list[bool]] = field(default_factory=list)
     """For the first few rows, which cells are bold or are marked as headers."""
+    merged: set[str] = field(default_factory=set)
+    """The texts of the cells that span columns. Other cells that are alike are each a value."""
 
 
 def shaped(rows: Rows, header_rows: int | None, stressed: list[list[bool]]) -> tuple[list[str], Rows, int]:
@@ -38,16 +40,18 @@ def shaped(rows: Rows, header_rows: int | None, stressed: list[list[bool]]) -> t
     return remarks, rows, int(len(rows) > 1 and _names_columns(rows)) if header_rows is None else header_rows
 
 
-def is_banner(row: Sequence[str]) -> bool:
-    """A title inside a table: one text across all the columns."""
-    return len(row) > 1 and len(set(row)) == 1 and len(row[0].split()) > 1
+def is_one_cell(row: Sequence[str], merged: set[str]) -> bool:
+    return len(row) > 1 and len(set(row)) == 1 and row[0] in merged
 
 
-def section_rows(body: Rows, width: int) -> set[int]:
+def section_rows(body: Rows, width: int, merged: set[str]) -> set[int]:
     """Those that name the rows under them: one text across the table, or in turn alone in the first column."""
-    spanned = {at for at, row in enumerate(body) if len(row) > 1 and len(set(row)) == 1}
+    spanned = {at for at, row in enumerate(body) if is_one_cell(row, merged)}
     alone = {at for at, row in enumerate(body) if row[0] and not any(row[1:])}
-    found = spanned | (alone if 0 in alone and len(alone) > 1 and width > 1 else set())
+    # Such a row may also just lack its values. Sections hold several rows each, or the same names again.
+    names = [row[0] for at, row in enumerate(body) if at not in alone]
+    are_sections = len(set(names)) < len(names) or all(at + 2 < len(body) and at + 2 not in alone for at in alone)
+    found = spanned | (alone if 0 in alone and len(alone) > 1 and width > 1 and are_sections else set())
     return {at for at in found if at + 1 < len(body) and at + 1 not in found and not _NUMBER.fullmatch(body[at][0])}
 
 

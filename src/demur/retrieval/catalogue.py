@@ -73,6 +73,7 @@ class Catalogue:
             if isinstance(parts := self.known[key], str):
                 self.failures[name] = _about(name, parts)
             else:
+                parts = {inside: one for inside, one in parts.items() if not inside or listing.takes(name + inside)}
                 self._files |= {name + inside: one for inside, one in parts.items()}
                 self.containers |= {name + inside: name for inside in parts if inside}
         self.keys = {name: keys[self.containers.get(name, name)] for name in self._files}

@@ -61,6 +61,12 @@ class Listing:
     def real_paths(self) -> list[Path]:
         return [self.place(path).resolve() for path in self.scope.paths]
 
+    def takes(self, attachment: str) -> bool:
+        """It comes with its mail, unless a pattern excludes it."""
+        path = Path(attachment)
+        root = next((one for one in self.scope.paths if path.is_relative_to(one)), Path())
+        return not self.scope.excludes(path.relative_to(root).as_posix(), attachment) if self.scope.exclude else True
+
     def content(self, name: str) -> bytes:
         content = self.held[name].content if name in self.held else read_bytes(self.place(name), FILE_LIMIT)
         return encoded(content) if isinstance(content, str) else content

@@ -44,9 +44,12 @@ class Scope:
         included, excluded = self._matchers
         return (not self.include or included(inside, whole)) and not excluded(inside, whole)
 
+    def excludes(self, inside: str, whole: str) -> bool:
+        return self._matchers[1](inside, whole)
+
     def may_take_from(self, inside: str, whole: str) -> bool:
         """Whether a folder is worth listing."""
-        return any(one.startswith("!") for one in self.exclude) or not self._matchers[1](f"{inside}/", f"{whole}/")
+        return any(one.startswith("!") for one in self.exclude) or not self.excludes(f"{inside}/", f"{whole}/")
 
     @cached_property
     def _matchers(self) -> tuple[Callable[[str, str], bool], ...]:

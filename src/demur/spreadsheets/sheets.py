@@ -25,6 +25,8 @@ class Sheet:
     """Whether some of its formulas have no stored result."""
     hidden_rows: Set[int] = frozenset()
     hidden_columns: Set[int] = frozenset()
+    merged: Set[str] = frozenset()
+    """The texts of the cells that span columns."""
 
     def as_shown(self) -> "Sheet":
         """Without its hidden rows and columns. The rows close up, as they do on the screen."""
@@ -38,7 +40,7 @@ class Sheet:
             for number, cells in self.rows.items()
             if number not in self.hidden_rows
         }
-        return Sheet({number: cells for number, cells in rows.items() if cells})
+        return Sheet({number: cells for number, cells in rows.items() if cells}, merged=self.merged)
 
     def grid(self) -> dict[int, list[str]]:
         """The rows that hold text, with the columns that do."""
@@ -76,7 +78,8 @@ def workbook_sheets(content: bytes, name: object, exact: bool = False) -> dict[s
         for one in import_module(f"demur.spreadsheets.stored.{kind}").sheets_in(content, exact):
             used = sum(len(cells) for sheet in sheets.values() for cells in sheet.rows.values())
             _fill_merged(cells := _sheet(one.rows, name, used).rows, one.merged, name)
-            sheets[one.title] = Sheet(cells, one.hidden, one.uncalculated, one.hidden_rows, one.hidden_columns)
+            merged = {cells.get(top, {}).get(left, "") for top, left, _, right in one.merged if right > left}
+            sheets[one.title] = Sheet(cells, one.hidden, one.uncalculated, one.hidden_rows, one.hidden_columns, merged)
     return sheets
 
 

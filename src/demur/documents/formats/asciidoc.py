@@ -1,18 +1,21 @@
 """AsciiDoc. The libraries for it are under the GPL or need Ruby, so its common markup is turned into HTML here."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from html import escape
 from itertools import takewhile
 
 from demur.documents.blocks import ParsedDocument
 from demur.documents.builder import Builder
+from demur.documents.formats.asciidoc_tables import html_table
 from demur.documents.formats.html import add_html
 from demur.files import decode
 
 _FENCE = re.compile(r"([-./+])\1{3,}|```.*")
-_SILENT = re.compile(r"([=*_])\1{3,}|--|\+|<<<|'''|//(?!//).*|(?:include|image|toc|video|ifn?def|ifeval|endif)::.*\]")
+_SILENT = re.compile(r"([=*_])\1{3,}|--|\+|<<<|'''|//(?!//).*|(?:include|image|toc|video)::.*\]")
 _UNDERLINED = re.compile(r"(?m)(?:\A|(?<=\n\n)|(?<=\]\]\n))([^\s.\[].*)\n(([-=~^])\3+)$")
+_CONDITION = re.compile(r"(ifdef|ifndef|ifeval|endif)::([^\[]*)\[(.*)\]")
 _ATTRIBUTE = re.compile(r":(!?[\w-]+!?):\s*(.*)")
 _ITEM = re.compile(r"\s*(\*{1,5}|-|\.{1,5}|\d+\.|<\d+>)\s+(\S.*)")
 _TERM = re.compile(r"(\S.*?)(?::{2,4}|;;)(?:\s+(.*))?")
@@ -23,8 +26,8 @@ _INLINE = [
     (r"footnote:\w*\[([^\]]*)\]", r" (\1)"),
     (r"(?:https?://|\b(?:link|xref|mailto|kbd|btn|pass):)[^\s\[]*\[([^\]]*?)\^?\]", r"\1"),
     (r"<<(?:[^,<>]*,\s*)?([^<>]*)>>", r"\1"),
-    (r"(?:\[\.[\w-]+\])?(\*\*|__|##|\+\+\+?)(\S.*?)\1", r"\2"),
-    (r"(?:\[\.[\w-]+\])?(?<![\w*])([*_#+])(?=\S)(.+?)(?<=\S)\1(?![\w*])", r"\2"),
+    (r"(?:\[\.[\w-]+\])?(\*\*|__|##|\+\+\+?)(\S.{0,300}?)\1", r"\2"),
+    (r"(?:\[\.[\w-]+\])?(?<![\w*])([*_#+])(?=\S)(.{1,300}?)(?<=\S)\1(?![\w*])", r"\2"),
     (r" \+$|`", ""),
 ]
 _LONGEST_VALUE = 200
@@ -32,7 +35,7 @@ _LONGEST_VALUE = 200
 
 def read(content: bytes, name: str) -> ParsedDocument:
     text = _UNDERLINED.sub(_as_heading, "\n".join(map(str.rstrip, decode(content, name).splitlines())))
-    add_html(builder := Builder(), "".join(_Converter().html_of(iter(text.split("\n")))), name)
+    add_html(builder := Builder(), "".join(_Converter().html_of(_chosen_lines(text))), name)
     return builder.document()
 
 
@@ -40,6 +43,22 @@ def _as_heading(found: re.Match[str]) -> str:
     """The older style, in which the underline is as long as the title."""
     title, underline = found[1], found[2]
     return f"{'=' * ('=-~^'.index(underline[0]) + 1)} {title}" if len(title) == len(underline) else found[0]
+
+
+def _chosen_lines(text: str) -> Iterator[str]:
+    """Another file may set an attribute. So what needs one is left out only if this file has the other branch too."""
+    known, shown, doubted = {"backend-html5"}, [True], set(re.findall(r"(?m)^ifndef::([^\[\n]*)", text))
+    for line in text.split("\n"):
+        holds = shown[-1]
+        if found := _CONDITION.fullmatch(line):
+            kind, name, line = found.groups()
+            holds &= name not in known if kind == "ifndef" else name in known or name not in doubted
+            if kind == "ifeval" or not line:
+                shown = (shown[:-1] or shown) if kind == "endif" else [*shown, holds]
+                continue
+        if holds:
+            known.update(re.findall(r"^:([\w-]+):", line))
+            yield line
 
 
 class _Converter:
@@ -58,8 +77,11 @@ class _Converter:
                 block = "\n".join(takewhile((line[:3] if line[0] == "`" else line).__ne__, lines))
                 is_comment = line[0] == "/" or "comment" in style
                 yield "" if is_comment else block if line[0] == "+" else f"<pre>{escape(block)}</pre>"
-            elif re.fullmatch(r"\|={3,}", line):
-                yield self._closed() + self._table([*takewhile(line.__ne__, lines)], style)
+            elif style == "[comment]":
+                deque(takewhile(line.__ne__ if line == "--" else bool, lines), 0)
+                opens = True
+            elif re.fullmatch(r"[|,]={3,}", line):
+                yield self._closed() + html_table([*takewhile(line.__ne__, lines)], f"{style}{line[0]}", self._inline)
             elif attribute := _ATTRIBUTE.fullmatch(line):
                 self._values[attribute[1]] = self._filled(attribute[2])[:_LONGEST_VALUE]
             elif not line or _SILENT.fullmatch(line):
@@ -77,7 +99,7 @@ class _Converter:
                 yield f"<pre>{escape(chr(10).join([line, *takewhile(bool, lines)]))}</pre>"
                 opens = True
             else:
-                is_title = bool(re.match(r"\.[^\s.]", line))
+                is_title = was_open and bool(re.match(r"\.[^\s.]", line))
                 yield (f"{self._closed()}<p>" if was_open and not line[0].isspace() else " ") + self._inline(
                     line[is_title:]
                 )
@@ -93,21 +115,6 @@ class _Converter:
     def _closed(self, kept: int = 0) -> str:
         closing, self._lists = self._lists[kept:], self._lists[:kept]
         return "".join(f"</{_tag_of(mark)}>" for mark in reversed(closing))
-
-    def _table(self, lines: list[str], style: str) -> str:
-        """Its cells follow each other, on any lines. `cols`, or else the first line, says how many make a row."""
-        _, *cells = re.split(r"(?:(?<!\S)[\d.+*<>^]*[aehlms]?)?(?<!\\)\|", "\n".join(lines))
-        first = next((line for line in lines if "|" in line), "|")
-        columns = re.search(r'cols="?([^"\]]*)', style)
-        repeats = [re.match(r"\s*(\d+)\*", one) for one in re.split("[,;]", columns[1])] if columns else []
-        width = sum(int(one[1]) if one else 1 for one in repeats) or len(re.findall(r"(?<!\\)\|", first)) or 1
-        width = int(columns[1]) if columns and columns[1].isdigit() else width
-        has_header = "header" in style or lines[1:2] == [""]
-        rows = (
-            "".join(f"<t{'dh'[has_header and not at]}>{self._inline(cell)}" for cell in cells[at : at + max(1, width)])
-            for at in range(0, len(cells), max(1, width))
-        )
-        return f"<table><tr>{'<tr>'.join(rows)}</table>"
 
     def _filled(self, text: str) -> str:
         return re.sub(r"\{([\w-]+)\}", lambda found: self._values.get(found[1], found[0]), text)

@@ -266,7 +266,9 @@ def _table(element: Element, name: str) -> Table:
         column = 0
         for cell in cells:
             text, down = _text_of(cell), _whole_number(cell.get("rowspan"), 1) or len(rows)
-            for _ in range(min(max(1, _whole_number(cell.get("colspan"), 1)), 50)):
+            if (across := min(max(1, _whole_number(cell.get("colspan"), 1)), 50)) > 1:
+                table.merged.add(text)
+            for _ in range(across):
                 while column in filled:
                     column += 1
                 filled[column] = text

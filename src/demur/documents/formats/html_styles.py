@@ -40,7 +40,7 @@ _BLANKING = {
 }
 """The values that hide only text. An element inside may set another, and show its own."""
 _SIZES = ("height", "max-height", "width", "max-width")
-_RAISING = {"vertical-align": r"super|[1-9]\d(?:\.\d+)?%"}
+_RAISING = {"vertical-align": r"super|[1-9]\d(?:\.\d+)?%", "top": r"-0?\.[2-9]\d*em"}
 _PADDINGS = ("padding", "padding-top", "padding-bottom")
 _PROPERTIES = {
     *_REMOVING,
@@ -109,7 +109,7 @@ def drop_hidden(root: Element, sheets: list[Element]) -> None:
         if _is_removed(style):
             gone.append(element)
             continue
-        if element.tag == "span" and re.fullmatch(_RAISING["vertical-align"], style.get("vertical-align", "")):
+        if element.tag == "span" and any(re.fullmatch(one, style.get(name, "")) for name, one in _RAISING.items()):
             element.tag = "sup"
         if element.tag == "col" and style.get("visibility") == "collapse":
             gone += _cells_under(element)
@@ -196,8 +196,8 @@ def _declared(content: Any) -> Declared:
 
 def _hiding(declared: Declared) -> set[str]:
     """The properties by which it may hide or raise something."""
-    patterns = _REMOVING | _RAISING | _BLANKING | dict.fromkeys(_SIZES, _ZERO)
-    return {name for name, (_, value) in declared.items() if name in patterns and re.fullmatch(patterns[name], value)}
+    patterns = (*_REMOVING.items(), *_RAISING.items(), *_BLANKING.items(), *((name, _ZERO) for name in _SIZES))
+    return {name for name, pattern in patterns if name in declared and re.fullmatch(pattern, declared[name][1])}
 
 
 def _matcher_of(rules: list[_Rule]) -> Any:

@@ -21,14 +21,15 @@ from demur.files import decode
 
 _MOST_LEVELS = 100
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n((?:[\w#][^\n]*\n)(?:[^\n]*\n){0,500}?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)")
-_CODE = r"(```.*?```|`[^`\n]+`)"
+_CODE = r"(```.*?```|^ *~~~.*?^ *~~~|`[^`\n]+`)"
 _CODE_OR_TAG = re.compile(
     _CODE + r"|^ *:{3,} ?(?:\w+|\{[^{}\n]*\})? ?\[?([^\n\]]*)\]?$|\{%[^{}]{0,500}%\}|\{\{[<%][^{}]{0,500}[>%]\}\}",
     re.DOTALL | re.MULTILINE,
 )
 """Site generators' tags, such as `{% endnote %}` and `:::tip`. In code, they are text."""
 _CODE_OR_SCRIPT = re.compile(
-    _CODE + r"|(</?[A-Z][\w.]*(?:=>|[^<>]){0,2000}+>)|^(?:import|export) (?:[^\n]+\n?)+|\{/\*.*?\*/\}|\{#[\w-]+\}",
+    _CODE + r"|(</?[A-Z][\w.]*(?:=>|[^<>]){0,2000}+>)|\{/\*(?:(?!\{/\*).)*?\*/\}|\{#[\w-]+\}"
+    r"|(?:\A\n?|(?<=\n\n))(?:import|export) (?:[^\n]+\n?)+",
     re.DOTALL | re.MULTILINE,
 )
 _FIELD = re.compile(r"[A-Z][\w /&().'-]{0,30}: ")
@@ -69,7 +70,10 @@ def add_markdown(builder: Builder, text: str, name: str) -> None:
 def _shown_of_mdx(found: re.Match[str]) -> str:
     """A component shows what stands inside it, and often its title."""
     title = re.search(r"""\s(?:title|label|name)=["']([^"'\n]*)""", found[2] or "")
-    return found[1] or (f"\n\n{title[1]}\n\n" if title else "")
+    around = (
+        "\n\n" if re.search(r"(?:\A|\n)[ \t]*\Z", found.string[max(0, found.start() - 80) : found.start()]) else " "
+    )
+    return found[1] or (around + title[1] + around if title else "")
 
 
 def _line_break(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:

@@ -31,9 +31,11 @@ def read(content: bytes, name: str) -> ParsedDocument:
 def _add_output(builder: Builder, output: dict[str, Any], name: str) -> None:
     """A picture's text is only its object's name."""
     forms = {kind: _text(value) for kind, value in output.get("data", {}).items() if kind.startswith(("text", "image"))}
-    if "text/html" in forms:
-        add_html(builder, forms["text/html"], name)
-    elif "text/markdown" in forms:
+    before = builder.length
+    add_html(builder, forms.get("text/html", ""), name)
+    if builder.length > before:
+        return
+    if "text/markdown" in forms:
         add_markdown(builder, forms["text/markdown"], name)
     elif "ename" in output:
         builder.block("code", f"{output['ename']}: {_text(output.get('evalue', ''))}", 1)

@@ -1,7 +1,7 @@
 """OpenDocument texts and slides. Their elements are turned into HTML's, which are then read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from html import escape
 from typing import Any
 
@@ -36,7 +36,9 @@ _MARGINS = ("page-number", "footer", "header", "date-time")
 def read(content: bytes, name: str) -> ParsedDocument:
     with opening_office_file(name), opened(content, name) as archive:
         roots = [xml_of(archive.read(part)) for part in ("styles.xml", "content.xml") if part in archive.namelist()]
-        converter, [body] = _Converter(roots), roots[-1].find("{*}body")
+        parts = (part for part in archive.namelist() if part.endswith("/content.xml"))
+        objects = {part.rpartition("/")[0]: xml_of(archive.read(part)) for part in parts}
+        converter, [body] = _Converter(roots, objects), roots[-1].find("{*}body")
     pages = body.findall("{*}page")
     builder, hidden = Builder(numbered=bool(pages)), []
     for number, page in enumerate(pages, 1):
@@ -45,7 +47,9 @@ def read(content: bytes, name: str) -> ParsedDocument:
         if converter.setting(page, "visibility") == "hidden":
             hidden.append(number)
         else:
-            frames = sorted(page, key=lambda frame: _attribute(frame, "class") != "title")
+            frames = sorted(
+                filter(converter.on_slide(page), page), key=lambda frame: _attribute(frame, "class") != "title"
+            )
             notes = "".join(converter.inside(frame) for frame in page.iterfind("{*}notes/{*}frame"))
             has_notes = "".join(text for frame in page.iterfind("{*}notes") for text in frame.itertext()).strip()
             add_html(
@@ -57,6 +61,11 @@ def read(content: bytes, name: str) -> ParsedDocument:
         add_html(builder, converter.inside(body).replace("</pre><pre>", "\n"), name)
         for note in converter.notes:
             add_html(builder, note, name)
+        builder.outline.close_sections()
+        margins = (one for root in roots for one in root.iterfind("*/{*}master-page/*"))
+        for margin in dict.fromkeys(map(converter.html_of, margins)):
+            if not re.fullmatch(r"(?i)(?:<[^<>]*>|page|of|[^\w<]|\d)*", margin):
+                add_html(builder, margin, name)
     return builder.document(
         notices=[f"{name} has hidden slides, which are not read: {some_of(hidden)}."] * bool(hidden)
     )
@@ -70,8 +79,19 @@ def _attribute(element: Element, name: str, default: str = "") -> str:
     return str(next((value for key, value in element.items() if _local(key) == name), default))
 
 
+def _length(element: Element, name: str) -> float:
+    """In millimetres."""
+    found = re.fullmatch(r"(-?\d*\.?\d+)(mm|cm|in|pt)", _attribute(element, name))
+    return float(found[1]) * {"mm": 1, "cm": 10, "in": 25.4, "pt": 25.4 / 72}[found[2]] if found else 0
+
+
 class _Converter:
-    def __init__(self, roots: list[Element]) -> None:
+    def __init__(self, roots: list[Element], objects: dict[str, Element]) -> None:
+        """`objects`: the embedded charts and the like, by their folders."""
+        self._objects = objects
+        self._masters = {
+            _attribute(one, "name"): one for root in roots for one in root.iter("{*}master-page", "{*}page-layout")
+        }
         found = (style for root in roots for style in root.iter("{*}style", "{*}list-style"))
         self._styles, self.notes = {_attribute(style, "name"): style for style in found}, list[str]()
         self._last_numbers: dict[str, int] = {}
@@ -86,6 +106,18 @@ class _Converter:
             seen.add(name)
             yield self._styles[name]
             name = _attribute(self._styles[name], "parent-style-name")
+
+    def on_slide(self, page: Element) -> Callable[[Element], bool]:
+        """Whether a shape reaches into that slide. One that lies beside it is never shown."""
+        master = self._masters.get(_attribute(page, "master-page-name"), page)
+        layout = self._masters.get(_attribute(master, "page-layout-name"), ())
+
+        def reaches(shape: Element, edge: str, side: str) -> bool:
+            start, size = (_length(shape, name) for name in (edge, side))
+            room = max((_length(one, f"page-{side}") for one in layout), default=0)
+            return not (room and size) or -size < start < room
+
+        return lambda shape: reaches(shape, "x", "width") and reaches(shape, "y", "height")
 
     def inside(self, element: Element) -> str:
         return escape(element.text or "") + "".join(self.html_of(one) + escape(one.tail or "") for one in element)
@@ -102,8 +134,12 @@ class _Converter:
                 f"[{number}] {escape(' '.join(' '.join(element.find('{*}note-body').itertext()).split()))}"
             )
             return f" [{number}]"
+        if kind == "object" and (chart := self._objects.pop(_attribute(element, "href").strip("./"), None)) is not None:
+            return "".join(map(self.inside, chart.iter("{*}title", "{*}subtitle"))) + "".join(
+                map(self.html_of, chart.iterfind(".//{*}chart/{*}table"))
+            )
         if _attribute(element, "class") == "title":
-            return f"<h1>{escape(' '.join(''.join(line.itertext()) for line in element.iter('{*}p')))}</h1>"
+            return f"<h1>{' '.join(map(self.inside, element.iter('{*}p')))}</h1>"
         tag, attributes = self._tag_of(element, kind)
         return f"<{tag}{attributes}>{self.inside(element)}</{tag}>" if tag else self.inside(element)
 

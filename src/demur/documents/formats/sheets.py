@@ -66,4 +66,5 @@ def _add_sheet(builder: Builder, sheet: Sheet) -> None:
             tables.append(Table())
         tables[-1].rows.append(row)
     for table in tables:
+        table.merged = {row[0] for row in table.rows if row[0] in sheet.merged}
         builder.table(table)

@@ -127,4 +127,5 @@ def _table(source: Any) -> Table:
         for left, cell in enumerate(row):
             for covered in rows[top : top + cell.span_height] if cell.is_merge_origin else ():
                 covered[left : left + cell.span_width] = [cell.text] * len(covered[left : left + cell.span_width])
-    return Table(rows, 1 if source.first_row and len(rows[0]) > 2 else None)
+    merged = {cell.text for row in cells for cell in row if cell.is_merge_origin and cell.span_width > 1}
+    return Table(rows, 1 if source.first_row and len(rows[0]) > 2 else None, merged=merged)

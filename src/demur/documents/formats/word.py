@@ -196,7 +196,8 @@ class _Reading:
                 properties, above = cell.findall(f"{W}tcPr"), table.rows[-1][len(texts) :] if table.rows else []
                 merged_down = above and value_of(properties, "vMerge") in ("", "continue")
                 text = above[0] if merged_down else self._all_text(cell)
-                texts += [text] * min(50, int(value_of(properties, "gridSpan") or 1))
+                texts += [text] * (across := min(50, int(value_of(properties, "gridSpan") or 1)))
+                table.merged.update([text] * (across > 1))
             table.rows.append(texts)
             self._cells += len(texts)
         marked = [is_on(row.findall(f"{W}trPr"), "tblHeader") for row in rows]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import combinations
 
 from demur.documents.formats.pdf.fragments import Fragment
 
@@ -13,6 +14,8 @@ _POSTCODE = re.compile(
     r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]{2,3},? \d{4,5}(?:-\d{4})?$|\b[A-Z]\d[A-Z] \d[A-Z]\d\b"
     r"|^(?:[A-Z]{1,2}-)?\d{4,5}(?: [A-Z]{2})? [A-Z][^\W\d]+(?:[ -][^\W\d]+){0,2}$"
 )
+_LABEL = re.compile(r"\D+(?:\b\d\W*)?")
+"""Of a line in a form, as "Town" or "Address line 2"."""
 _LONGEST_LINE, _MOST_LINES = 50, 9
 _WIDEST_LEADING = 1.75
 """In type sizes."""
@@ -26,19 +29,21 @@ def around_an_address(fragments: list[Fragment]) -> tuple[list[list[Fragment]], 
         own = set(map(id, address))
         beside = [one for one in fragments if top < one.baseline < bottom and id(one) not in own]
         before, after = [one for one in beside if one.right <= left], [one for one in beside if one.left >= right]
-        # Words without a figure on its left are the labels of its lines, as in a form.
-        is_labelled = before and not any(character.isdigit() for one in before for character in one.text)
-        if (
-            len(before) + len(after) == len(beside)
-            and len({round(one.baseline) for one in beside}) > 1
-            and not is_labelled
-        ):
+        is_labelled = before and all(_LABEL.fullmatch(one.text) for one in before)
+        levels = {round(one.baseline) for one in beside}
+        # One cell such as "Box of 50" makes no address of a table's column.
+        is_a_column = levels >= {round(one.baseline) for one in address} and not _has_street_and_town(address)
+        if len(before) + len(after) == len(beside) and len(levels) > 1 and not is_labelled and not is_a_column:
             above, below = (
                 [one for one in fragments if one.baseline <= top],
                 [one for one in fragments if one.baseline >= bottom],
             )
             return [above, before, after, below], address
     return None
+
+
+def _has_street_and_town(lines: list[Fragment]) -> bool:
+    return any(_STREET.search(one.text) and _POSTCODE.search(other.text) for one, other in combinations(lines, 2))
 
 
 def is_address(lines: list[Fragment]) -> bool:

@@ -18,6 +18,7 @@ _WORD = re.compile(r"\S+")
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|medi\b|bx\d")
 _MONOSPACED = re.compile(rb"(?i)mono|courier|consol|monl|tt\d|typewriter")
 LIGATURES = str.maketrans({"\ufb00": "ff", "\ufb01": "fi", "\ufb02": "fl", "\ufb03": "ffi", "\ufb04": "ffl"})
+_BLANK = re.compile(r"_{3,}|\.{5,}")
 _MAYBE_RAISED = re.compile(r"[0-9]+")
 _RAISED = raised("0123456789")
 _UPRIGHT = 0.95
@@ -33,7 +34,9 @@ def read_page(page: Any) -> Page:
     characters = _Characters(text_page.raw, page.get_bbox())
     if page.get_bbox() != page.get_mediabox() and page.get_cropbox(fallback_ok=False):
         characters.blank_what_is_cropped()
-    fragments, marks = characters.all_fragments(), marks_on(page)
+    if (marks := marks_on(page)).texts:
+        characters.cut_at_filled_blanks([characters.upright(area) for area, _ in marks.texts])
+    fragments = characters.all_fragments()
     if struck := striking(list(map(characters.upright, marks.strokes)), fragments):
         characters.blank_under(struck)
         fragments = characters.all_fragments()
@@ -95,6 +98,17 @@ class _Characters:
             return any(is_through(line, baseline, self._size(index)) for line in near)
 
         self.text = "".join(one if one.isspace() or not is_struck(at) else " " for at, one in enumerate(self.text))
+
+    def cut_at_filled_blanks(self, fields: list[Area]) -> None:
+        """A line ends at such a blank, so that the value comes between the words around it."""
+
+        def cut(blank: re.Match[str]) -> str:
+            start, end = self._extent(blank.start())[0], self._extent(blank.end() - 1)[1]
+            baseline, slack = self._baseline(blank.start()), self._size(blank.start()) / 2
+            level = ((left, right) for left, top, right, bottom in fields if top < baseline < bottom + slack)
+            return "\n" * len(blank[0]) if any(left < end and start < right for left, right in level) else blank[0]
+
+        self.text = _BLANK.sub(cut, self.text)
 
     def _size(self, index: int) -> float:
         """It leaves the character's matrix in `_matrix`."""
