@@ -154,4 +154,6 @@ def test_the_terminal_keeps_an_answer_s_lines_and_lists_search_results(cli, manu
     )
     assert cli("ask", "the drum", path, "--json").json["kind"] == "list"
     assert 'under "Churn > Cleaning"; score 0.9' in cli("search", "the drum", path, "--top-k", 1).out
-    assert set(cli("search", "the drum", path, "--json").json[0]) == {"context", "source", "page", "section", "score"}
+    assert set(cli("search", "the drum", path, "--json").json[0]) == {
+        *"context source page section score metadata".split()
+    }

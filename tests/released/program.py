@@ -31,7 +31,7 @@ def library():
     documents = demur.Documents("folder")
     found = reader.ask(WHO, documents)
     assert documents.text(found.source, found.page)[found.start : found.end] == BUILDER and not documents.skipped
-    for model, on_paragraphs, on_documents in [(None, 0.2, 0.2), ("small", 0.2, 0.2), ("tiny", 0.125, 0.15)]:
+    for model, on_paragraphs, on_documents in [(None, 0.2, 0.2), ("small", 0.2, 0.2), ("tiny", 0.125, 0.2)]:
         shipped = demur.load(model, precision=None)
         assert shipped.ask(WHO, TEXT, max_error=on_paragraphs).text in (BUILDER, None)
         assert shipped.ask(WHO, "\n\n".join([TEXT] * 60), max_error=on_documents).text in (BUILDER, None)

@@ -102,8 +102,9 @@ def test_a_workbook_keeps_long_numbers_and_leading_zeros(cli, work):
 
 
 WRITER = """
-import os, sys, time
+import signal, sys, time
 from pathlib import Path
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
 from demur import saving
 from demur.cli import main
 def hang(*_, **__):

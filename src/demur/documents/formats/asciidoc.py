@@ -10,6 +10,7 @@ from demur.documents.blocks import ParsedDocument
 from demur.documents.builder import Builder
 from demur.documents.formats.asciidoc_tables import html_table
 from demur.documents.formats.html import add_html
+from demur.documents.wording import without_terminal_codes
 from demur.files import decode
 
 _FENCE = re.compile(r"([-./+])\1{3,}|```.*")
@@ -34,7 +35,8 @@ _LONGEST_VALUE = 200
 
 
 def read(content: bytes, name: str) -> ParsedDocument:
-    text = _UNDERLINED.sub(_as_heading, "\n".join(map(str.rstrip, decode(content, name).splitlines())))
+    lines = without_terminal_codes(decode(content, name)).splitlines()
+    text = _UNDERLINED.sub(_as_heading, "\n".join(map(str.rstrip, lines)))
     add_html(builder := Builder(), "".join(_Converter().html_of(_chosen_lines(text))), name)
     return builder.document()
 
