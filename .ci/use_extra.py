@@ -19,8 +19,8 @@ def demur(*arguments: str) -> str:
 
 
 def answers_from(document: str, model: str) -> bool:
-    """small reads on to the end of the sentence, which is right too."""
-    right = [ANSWER, f"{ANSWER} from the day of purchase"] if model == "small" else [ANSWER]
+    """base and small read on to the end of the sentence, which is right too."""
+    right = [ANSWER] if model == "tiny" else [ANSWER, f"{ANSWER} from the day of purchase"]
     return json.loads(demur("ask", QUESTION, document, "--json", "--model", model))["answer"] in right
 
 

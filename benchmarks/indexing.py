@@ -15,8 +15,8 @@ from benchmarks.common import Train, machine, questions, run, table
 
 _INDEX = """
 import sys, time, demur
-began = time.perf_counter()
-demur.Documents(sys.argv[1]).collection.query("Who built the first bridge?")
+reader, began = demur.load("tiny"), time.perf_counter()
+reader.ask("Who built the first bridge?", demur.Documents(sys.argv[1]))
 print(time.perf_counter() - began)
 """
 _PLAIN_TEXT = """
@@ -73,7 +73,7 @@ def main(
     pages: int = 10_000,
     other: Annotated[Path | None, typer.Option(help="The src folder of a checkout of another version.")] = None,
 ) -> None:
-    """Each time runs from opening the folder to the first question's passages."""
+    """Each time runs from opening the folder to tiny's first answer."""
     print(f"{machine()}\n")
     versions = ({"the other": other} if other else {}) | {"this one": Path(demur.__file__).parents[1]}
     show_one_change(list(dict.fromkeys(one.context for one in questions(train))), files, versions)

@@ -12,9 +12,6 @@ from demur.retrieval.index import PASSAGES_READ, Wanted, everything, index_of
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query, Regime
 from demur.retrieval.single import query_on_document, query_on_text
-from demur.values.dates import order_shown_by
-from demur.values.figures import mark_shown_by
-from demur.values.finding import values_in
 
 _FEWEST_PASSAGES_FOR_A_WORDING = 2
 
@@ -55,9 +52,12 @@ def requests_on_document(fields: Sequence[Field], document: ParsedDocument, sour
 
 
 def _requests(fields: Sequence[Field], pages: Sequence[str], ask: Callable[[str, Wanted], Query]) -> list[Request]:
-    types = {field.type for field in fields}
-    order = order_shown_by(pages) if "date" in types else None
-    mark = mark_shown_by(pages) if types - {"text", "date"} else None
+    order = mark = None
+    if types := {field.type for field in fields} - {"text"}:
+        from demur.values import dates, figures  # A plain question does not wait for their patterns.
+
+        order = dates.order_shown_by(pages) if "date" in types else None
+        mark = figures.mark_shown_by(pages) if types - {"date"} else None
     requests = []
     for field in fields:
         wordings = list(dict.fromkeys(field.wordings))
@@ -69,4 +69,6 @@ def _requests(fields: Sequence[Field], pages: Sequence[str], ask: Callable[[str,
 
 
 def _holds_a_value(field: Field, passage: Passage) -> bool:
+    from demur.values.finding import values_in
+
     return bool(values_in(passage.text, field.type))

@@ -63,9 +63,9 @@ def for_field(parts: Parts, field: Field, regime: Regime, max_error: float | Non
 
 
 def _floor_for_field(parts: Parts, field: Field, regime: Regime) -> float:
-    """A type or `many` needs the scorer, also where the network would choose a phrase alone."""
-    needs_scorer = parts.gives_own_span(regime) and not field.is_plain
-    return for_regime(parts, "documents" if needs_scorer else regime, Options())
+    """A type needs the scorer, also where the network would choose a phrase alone. `many` takes all over the floor."""
+    as_on_documents = field.many or (parts.gives_own_span(regime) and not field.is_plain)
+    return for_regime(parts, "documents" if as_on_documents else regime, Options())
 
 
 def check_scope(parts: Parts, query: Query, options: Options) -> None:

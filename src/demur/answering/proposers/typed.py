@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from demur.answering.candidate import Candidate, candidate_in
 from demur.answering.fields import Field
 from demur.retrieval.passage import Passage
-from demur.values.finding import values_in
 
 _SCALE_OF_A_TABLE = re.compile(
     r"(?i)\bin (?:thousands|millions|billions|lakhs|crores)\b(?! of (?!dollars|euros|pounds|[A-Z]{3}\b))"
@@ -15,6 +14,8 @@ _SCALE_OF_A_TABLE = re.compile(
 
 
 def typed_values(passage: Passage, field: Field) -> Iterator[Candidate]:
+    from demur.values.finding import values_in  # Its patterns take 50 ms to compile.
+
     places = [(piece.start, piece.end) for piece in passage.pieces] or [(0, len(passage.text))]
     values = [
         (low, found)
