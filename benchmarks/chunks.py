@@ -1,14 +1,13 @@
 """Twenty retrieved chunks, made into documents and asked, beside the same question to their whole folder."""
 
 import json
-import time
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import demur
-from benchmarks.common import machine, table
+from benchmarks.common import Stopwatch, machine, table
 
 _CHUNKS = 20
 
@@ -22,11 +21,11 @@ def main(
     reader.ask(rows[1]["question"], documents)
     for question in asked:
         texts = [passage.text for passage in documents.collection.passages(question, None)[:_CHUNKS]]
-        began = time.perf_counter()
-        reader.ask(question, documents)
-        middle = time.perf_counter()
-        reader.ask(question, demur.Documents(*(demur.Document(text, name=str(at)) for at, text in enumerate(texts))))
-        of_folder, of_chunks = of_folder + middle - began, of_chunks + time.perf_counter() - middle
+        with Stopwatch() as whole:
+            reader.ask(question, documents)
+        with Stopwatch() as chunks:
+            reader.ask(question, demur.Documents(demur.Document(text, name=str(at)) for at, text in enumerate(texts)))
+        of_folder, of_chunks = of_folder + whole.seconds, of_chunks + chunks.seconds
     row = [*(f"{1000 * one / len(asked):.0f} ms" for one in (of_folder, of_chunks)), f"{of_chunks / of_folder:.2f}"]
     print(f"{machine()}\n\n{table(['the folder', f'{_CHUNKS} chunks', 'ratio'], [row])}")
 

@@ -5,9 +5,10 @@ import io
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from itertools import chain, count
+from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
 from demur.errors import DemurError, first_line, warn
@@ -18,6 +19,12 @@ MEGABYTE = 1_000_000
 def users_path(path: str | os.PathLike[str]) -> Path:
     """With `~` expanded. Unlike `Path.expanduser`, it leaves a name that merely begins with one alone."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def free_name(path: PurePosixPath, taken: Container[str]) -> str:
+    """A name that is taken gets a number, as in `offer (2).pdf`."""
+    numbered = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
+    return next(name for name in map(str, chain([path], numbered)) if name not in taken)
 
 
 def content_suffix(path: Path) -> str:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
@@ -11,7 +10,7 @@ from demur.documents.blocks import ParsedDocument
 from demur.documents.extraction import is_document
 from demur.documents.limits import ATTACHMENT_DEPTH, UNPACKED_LIMIT
 from demur.errors import DemurError, some_of
-from demur.files import too_large
+from demur.files import free_name, too_large
 
 Parse = Callable[[bytes, str], ParsedDocument]
 Part = tuple[str, ParsedDocument, bytes]
@@ -57,6 +56,5 @@ def _named_apart(document: ParsedDocument) -> Iterator[tuple[str, bytes]]:
     taken = set[str]()
     for given, content in document.attachments:
         path = PurePosixPath(" ".join(given.replace("\\", "/").rpartition("/")[2].split()).strip(".") or "attachment")
-        numbered = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
-        taken.add(own := next(one.name for one in chain([path], numbered) if one.name not in taken))
+        taken.add(own := free_name(path, taken))
         yield own, content

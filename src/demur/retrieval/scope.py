@@ -1,8 +1,7 @@
 """Which files a user means: some paths, and the patterns that choose among what lies under them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from demur.errors import DemurError, first_line
@@ -15,6 +14,9 @@ class Scope:
     paths: Sequence[Path] = ()
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
+    _matchers: dict[str, Callable[[str, str], bool]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     def __post_init__(self) -> None:
         for name in ("include", "exclude"):
@@ -25,7 +27,7 @@ class Scope:
             ):
                 raise DemurError(f'{name} is {given!r}. Give a list of patterns, such as ["*.rst", "drafts/"].')
             object.__setattr__(self, name, tuple(patterns))
-            _matcher(getattr(self, name))
+            self._matchers[name] = _matcher(getattr(self, name))
 
     def __reduce__(self) -> tuple[type["Scope"], tuple[object, ...]]:
         return Scope, (self.paths, self.include, self.exclude)
@@ -41,19 +43,14 @@ class Scope:
 
     def takes(self, inside: str, whole: str) -> bool:
         """`inside`: a file's path from the folder that was named. `whole`: with that folder before it."""
-        included, excluded = self._matchers
-        return (not self.include or included(inside, whole)) and not excluded(inside, whole)
+        return (not self.include or self._matchers["include"](inside, whole)) and not self.excludes(inside, whole)
 
     def excludes(self, inside: str, whole: str) -> bool:
-        return self._matchers[1](inside, whole)
+        return self._matchers["exclude"](inside, whole)
 
     def may_take_from(self, inside: str, whole: str) -> bool:
         """Whether a folder is worth listing."""
         return any(one.startswith("!") for one in self.exclude) or not self.excludes(f"{inside}/", f"{whole}/")
-
-    @cached_property
-    def _matchers(self) -> tuple[Callable[[str, str], bool], ...]:
-        return _matcher(self.include), _matcher(self.exclude)
 
 
 def _matcher(patterns: Sequence[str]) -> Callable[[str, str], bool]:

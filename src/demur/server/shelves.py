@@ -2,12 +2,11 @@
 
 import secrets
 import threading
-from itertools import chain, count
 from pathlib import PurePosixPath
 
 from demur.documents.extraction import not_a_document
 from demur.errors import DemurError
-from demur.files import MEGABYTE
+from demur.files import MEGABYTE, free_name
 from demur.retrieval.collection import Collection
 from demur.retrieval.held import Document
 from demur.retrieval.listing import Listing
@@ -34,9 +33,7 @@ class Shelf:
                     f"The page takes up to {MOST_FILES:,} files and {SHELF_LIMIT // MEGABYTE} MB. "
                     "Name more than that when starting demur serve."
                 )
-            numbered = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
-            free = next(free for free in map(str, chain([path], numbered)) if free not in self._files)
-            self._files[free], self._documents = content, None
+            self._files[free_name(path, self._files)], self._documents = content, None
 
     @property
     def documents(self) -> Collection:

@@ -75,8 +75,8 @@ class Review:
         """The key of the next answer to judge; how many are judged, skipped and drawn. Skipped ones come last."""
         with self._lock:
             self._refresh()
-            waiting, turns = [key for key, one in self._sample.items() if one.correct is None], dict[str, int]()
-            turns |= {key: 0 for key in waiting if self._sample[key].skipped}
+            waiting = [key for key, one in self._sample.items() if one.correct is None]
+            turns = {key: 0 for key in waiting if self._sample[key].skipped}
             turns |= {key: turn for turn, key in enumerate(self._skips, 1) if key in turns}
             following = min(waiting, key=lambda key: turns.get(key, -1), default=None)
             return following, len(self._sample) - len(waiting), len(turns), len(self._sample)

@@ -278,10 +278,7 @@ def _table(element: Element, name: str) -> Table:
         require_few_cells(size := size + len(table.rows[-1]), name)
     table.stressed = [[cell.tag == "th" for cell in cells] for cells in rows[:2]]
     naming = [
-        all(
-            cell.tag == "th" or cell.getparent().getparent().tag == "thead" or not cell.text_content().strip()
-            for cell in cells
-        )
+        all(cell.tag == "th" or _group_of(cell).tag == "thead" or not cell.text_content().strip() for cell in cells)
         for cells in rows
     ]
     if any(cell.tag == "th" for cells in rows for cell in cells) or naming[0]:

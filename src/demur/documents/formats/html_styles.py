@@ -41,6 +41,7 @@ _BLANKING = {
 """The values that hide only text. An element inside may set another, and show its own."""
 _SIZES = ("height", "max-height", "width", "max-width")
 _RAISING = {"vertical-align": r"super|[1-9]\d(?:\.\d+)?%", "top": r"-0?\.[2-9]\d*em"}
+_TELLING = (*_REMOVING.items(), *_RAISING.items(), *_BLANKING.items(), *((name, _ZERO) for name in _SIZES))
 _PADDINGS = ("padding", "padding-top", "padding-bottom")
 _PROPERTIES = {
     *_REMOVING,
@@ -196,8 +197,7 @@ def _declared(content: Any) -> Declared:
 
 def _hiding(declared: Declared) -> set[str]:
     """The properties by which it may hide or raise something."""
-    patterns = (*_REMOVING.items(), *_RAISING.items(), *_BLANKING.items(), *((name, _ZERO) for name in _SIZES))
-    return {name for name, pattern in patterns if name in declared and re.fullmatch(pattern, declared[name][1])}
+    return {name for name, pattern in _TELLING if name in declared and re.fullmatch(pattern, declared[name][1])}
 
 
 def _matcher_of(rules: list[_Rule]) -> Any:
