@@ -21,7 +21,7 @@ from demur.errors import DemurWarning
 from demur.readers.folder import copy_reader, write_manifest
 from demur.readers.parts import Parts
 from demur.saving import staged
-from recipes.scorer import folders, forms, held_out, traps
+from recipes.scorer import folders, forms, generated, held_out, traps
 from recipes.scorer.belief import Case, thinned
 from recipes.scorer.certifying import calibration_of
 from recipes.scorer.fitting import Result, fit_scorer, results_of
@@ -96,8 +96,9 @@ def main(
         ],
     }
     others = {
-        "generated forms": cases_of(parts, forms.on_generated("forms", _GENERATED)),
-        "generated tables": cases_of(parts, forms.on_generated("tables", _GENERATED)),
+        "generated forms": cases_of(parts, generated.on_forms(3 * _GENERATED)),
+        "generated tables": cases_of(parts, generated.on_tables(_GENERATED)),
+        "generated rows": cases_of(parts, generated.on_rows(_GENERATED)),
         "invented files": cases_of(parts, held_out.in_invented_documents(sets["documents"])),
         "changelogs": cases_of(parts, traps.beside_a_changelog(sets["documents"])),
         "strangers": cases_of(parts, traps.about_a_stranger(sets["documents"])),
@@ -115,8 +116,8 @@ def main(
     short = {name: results_of(scorer, certifying) for name, (_, certifying) in halves.items()}
     fitted = {name: results_of(scorer, own) for name, own in (on_folders | on_fields).items()}
     calibrations = {
-        "paragraphs": calibration_of(scorer, short, words),
-        "documents": calibration_of(scorer, {name: fitted[name] for name in on_folders}, words),
+        "paragraphs": calibration_of(scorer, short | {"receipts": fitted["receipts"]}, words),
+        "documents": calibration_of(scorer, fitted, words),
     }
     show("held out", short, floors[0], calibrations["paragraphs"])
     show("in the fit", fitted, floors[1], calibrations["documents"])

@@ -32,8 +32,16 @@ _BY_SIZE = (
         "in a changelog",
     ),
     *("overlap with its passage", "a whole section", "opens its section", "overlap with the guesses"),
-    *("early", "question just before it", "a whole line", "closes its line"),
-    *("label in the question", "question in the label", "under another label"),
+    *("early", "question just before it", "whole lines", "closes its line", "in bare lines"),
+    *("label in the question", "question in the label", "under another label", "a label elsewhere fits better"),
+)
+_IN_A_FORM = (
+    *(
+        f"log: {name} the guesses"
+        for name in ("agrees with", "matches", "holds", "lies within", "starts with", "ends with")
+    ),
+    *("overlap with the guesses", "longer than the guesses", "shorter than the guesses", "passage behind no answer"),
+    *("asks more than a value", "near the top", "echoes the question", "length"),
 )
 PRODUCTS = [
     *(f"asks {asks}{TIMES}{size}" for asks in ASKS for size in _SIZES),
@@ -46,12 +54,14 @@ PRODUCTS = [
             "in capitals",
             "a name",
             "asks more than a value",
-            "a whole line",
+            "whole lines",
             "the first value",
             "question in it",
             "length",
         )
     ),
+    *(f"in bare lines{TIMES}{name}" for name in _IN_A_FORM),
+    *(f"laid out{TIMES}{name}" for name in _IN_A_FORM),
     *(f"read whole{TIMES}{name}" for name in (*_SIZES, *_BY_SIZE) if name != "read whole"),
 ]
 """The features that count differently for a phrase, and the sizes that each sort of question wants."""

@@ -25,16 +25,21 @@ def calibration_of(scorer: Scorer, sets: Mapping[str, Sequence[Result]], max_ans
         paragraphs=_numbered(texts),
         articles=_numbered([name for name, _ in results]),
     )
-    worst, thresholds = 0.0, {}
-    for rate, threshold in certify(sample):
-        worst = max(worst, rate, *(_rate_on(own, threshold) for own in sets.values()))
-        thresholds[math.ceil(round(worst * 1000, 6)) / 1000] = threshold
+    raised = (
+        (max(rate, *(_rate_on(own, threshold) for own in sets.values())), threshold)
+        for rate, threshold in certify(sample)
+    )
+    thresholds: dict[float, float] = {}
+    for rate, threshold in sorted((math.ceil(round(rate * 1000, 6)) / 1000, limit) for rate, limit in raised):
+        if threshold < min(thresholds.values(), default=math.inf):
+            thresholds[rate] = threshold
     everything = [one for own in sets.values() for one in own]
     return Calibration(
         weights=scorer.confidence,
         thresholds=list(thresholds.items()),
         questions=len(everything),
         max_answer_words=max_answer_words,
+        covers_fields=True,
         profiles=[profile_of([one.confidence for one in own]) for own in (everything, *sets.values())],
     )
 

@@ -23,6 +23,10 @@ _OTHERS = (
     *("passage near no answer", "agrees with the guesses", "holds the guesses", "first passage", "irrelevance"),
     *("question in it or its headings", "heading is the question", "echoes the question", "a name is missing"),
     *("early", "the first value", "opening", "under another label", "question in the label", "question just before it"),
+    *("in bare lines", "whole lines", "a ragged block", "begins inside a part", "ends inside a part", "lines"),
+    *("with a label inside", "ends in brackets", "goes on below", "goes on from above", "closes its block"),
+    *("whole value of a fitting label", "part of a fitting label's value", "a label elsewhere fits better"),
+    *("label says more", "ticked", "not ticked", "a whole ticked option", "behind the likeliest"),
     *("asks how", "asks whether", "asks why", "asks a list", "asks keywords"),
     *("row and column named", "in a changelog", "stands for a name", "uncovered", f"many{TIMES}behind the likeliest"),
 )
@@ -33,7 +37,7 @@ MERIT = [
     *_OTHERS,
     *_CASES,
     *(f"{case}{TIMES}{name}" for case in _CASES[:4] for name in (*_SIZES, *_BELIEFS)),
-    *(f"{case}{TIMES}{name}" for case in ("phrase", *_CASES[4:]) for name in _BELIEFS),
+    *(f"{case}{TIMES}{name}" for case in ("phrase", "in bare lines", *_CASES[4:]) for name in _BELIEFS),
 ]
 _PULL, _PULL_ON_CONFIDENCE = 20.0, 2.0
 _MOST_OF_A_SET = 700

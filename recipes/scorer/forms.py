@@ -1,27 +1,23 @@
-"""Fields of single documents: contracts, receipts, and generated forms and tables."""
+"""Fields of single documents: contracts and receipts."""
 
 import json
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import count, islice
 from pathlib import Path
-from random import Random
 from typing import Any
 
 from benchmarks import contracts
-from demur.answering.fields import Field, fields_from
+from benchmarks.receipts import is_exact
+from demur.answering.fields import Field
 from demur.answering.request import requests_on_document
-from demur.augment.generated.sets import GENERATORS
+from demur.answering.schema import fields_from
 from demur.documents.extraction import extract
-from demur.documents.formats.plain import document_of
 from demur.labels.example import Example
 from demur.metrics import normalise, token_f1
-from demur.values.finding import values_in
-from demur.values.found import Type
 from recipes.scorer.trials import Trial, merit_of
 
-_WORDS_OF_A_TYPE: dict[Type, str] = {"date": r"\b(?:date|when)\b", "money": r"\b(?:total|amount|price|tax|cost|fee)\b"}
+_WORTH_OF_A_NEAR_MISS = 0.3
 _LEAST_MERIT = 0.1
 
 
@@ -61,30 +57,12 @@ def on_receipts(folder: Path) -> Iterator[Trial]:
         for field, request in _fields_of(path, fields_from(folder / "fields.toml")):
             answers = gold[field.name] if isinstance(gold[field.name], list) else [gold[field.name]]
             example = _example(path, field, list(filter(None, answers)))
-            yield Trial(example=example, request=request, merit=partial(_merit_of_a_field, example, field))
+            yield Trial(example=example, request=request, merit=partial(merit_of_a_field, example, field))
 
 
-def _merit_of_a_field(example: Example, field: Field, quote: str) -> float:
-    """A value is right with or without its currency."""
+def merit_of_a_field(example: Example, field: Field, quote: str) -> float:
+    """A value is right with or without its currency. In a table, only the exact words are much use."""
     if field.type == "text":
-        return merit_of(example, quote)
+        return 1.0 if is_exact(quote, example.gold_texts) else _WORTH_OF_A_NEAR_MISS * merit_of(example, quote)
     said, *golds = (re.sub(r"\D", "", text) for text in (quote, *example.gold_texts))
     return float(said in golds)
-
-
-def on_generated(name: str, size: int) -> Iterator[Trial]:
-    """As files. Only the examples that keep their lines can be taken apart as a file is."""
-    random = Random(f"trials of {name}")
-    laid_out = (one for one in (GENERATORS[name](random) for _ in count()) if "\n" in one.context)
-    for example in islice(laid_out, size):
-        field = Field(name=name, wordings=(example.question,), type=_type_for(example, random))
-        [request] = requests_on_document([field], document_of(example.context), None)
-        yield Trial(example=example, request=request, merit=partial(_merit_of_a_field, example, field))
-
-
-def _type_for(example: Example, random: Random) -> Type:
-    for kind, words in _WORDS_OF_A_TYPE.items():
-        fits = all(values_in(text, kind) for text in example.gold_texts)
-        if fits and re.search(words, example.question.lower()) and random.random() < 0.7:
-            return kind
-    return "text"

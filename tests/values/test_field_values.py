@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from demur import DemurError
 from demur.answering import names
-from demur.answering.fields import read_fields
+from demur.answering.schema import read_fields
 from demur.values.dates import order_shown_by
 from demur.values.finding import values_in
 

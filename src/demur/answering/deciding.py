@@ -66,7 +66,7 @@ class Decision:
         sure = [pair for pair in self._best(None if field.many else 1) if self.answers and pair[1] >= threshold]
         kept = (
             folded([one.candidate for one, _ in sure], self.readings)
-            if field.many and field.type == "text"
+            if field.many and field.takes_any_text
             else range(len(sure))
         )
         return sorted(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from demur.answering.field_values import values_for
 from demur.answering.fields import Field
 from demur.answering.options import require_text
 from demur.documents.blocks import ParsedDocument
@@ -51,24 +52,27 @@ def requests_on_document(fields: Sequence[Field], document: ParsedDocument, sour
     )
 
 
-def _requests(fields: Sequence[Field], pages: Sequence[str], ask: Callable[[str, Wanted], Query]) -> list[Request]:
+def as_written_in(pages: Sequence[str], fields: Sequence[Field]) -> list[Field]:
+    """With the order of dates and the decimal mark that these pages show."""
     order = mark = None
     if types := {field.type for field in fields} - {"text"}:
         from demur.values import dates, figures  # A plain question does not wait for their patterns.
 
         order = dates.order_shown_by(pages) if "date" in types else None
         mark = figures.mark_shown_by(pages) if types - {"date"} else None
+    return [field.in_document(order, mark) for field in fields]
+
+
+def _requests(fields: Sequence[Field], pages: Sequence[str], ask: Callable[[str, Wanted], Query]) -> list[Request]:
     requests = []
-    for field in fields:
+    for field in as_written_in(pages, fields):
         wordings = list(dict.fromkeys(field.wordings))
-        wanted = everything if field.type == "text" else partial(_holds_a_value, field)
+        wanted = everything if field.takes_any_text else partial(_holds_a_value, field)
         share = max(_FEWEST_PASSAGES_FOR_A_WORDING, PASSAGES_READ // len(wordings))
         queries = [replace(query := ask(one, wanted), passages=query.passages[:share]) for one in wordings]
-        requests.append(Request(field.in_document(order, mark), queries))
+        requests.append(Request(field, queries))
     return requests
 
 
 def _holds_a_value(field: Field, passage: Passage) -> bool:
-    from demur.values.finding import values_in
-
-    return bool(values_in(passage.text, field.type))
+    return bool(values_for(field, passage.text))

@@ -81,9 +81,10 @@ def in_passage_form(example: Example, document: ParsedDocument) -> Example | Non
     return None
 
 
-def gold_in(passage: Passage, gold: Gold) -> Gold | None:
-    """Where a stretch of a document without pages stands in a passage, if one run holds all of it."""
-    places = [(piece, passage.excerpts[piece.excerpt].offset + piece.offset) for piece in passage.pieces]
+def gold_in(passage: Passage, gold: Gold, page: int = 0) -> Gold | None:
+    """Where a stretch of a document's page stands in a passage, if one run holds all of it."""
+    on_page = (piece for piece in passage.pieces if (passage.excerpts[piece.excerpt].page or 1) == page + 1)
+    places = [(piece, passage.excerpts[piece.excerpt].offset + piece.offset) for piece in on_page]
     for first, start in places:
         for last, end in places if 0 <= gold.start - start < first.end - first.start else ():
             if last.run == first.run and 0 < gold.end - end <= last.end - last.start:

@@ -5,7 +5,7 @@ from msgspec import Struct
 from demur.retrieval.form import PASSAGE_FORM
 from demur.retrieval.retrievers import RETRIEVER
 
-PATH = f"passages {PASSAGE_FORM}, {RETRIEVER}, candidates 1"
+PATH = f"passages {PASSAGE_FORM}, {RETRIEVER}, candidates 2"
 """Count the last number up whenever the candidates, their features or the usual scorer change."""
 ALL_FIELDS = ""
 """The key of the calibration for all judged fields together. No field can have this name."""
@@ -26,6 +26,8 @@ class Calibration(Struct, frozen=True, kw_only=True):
     """The articles or files, if they were too few to speak for others."""
     profiles: list[list[float]] = []
     """Quantiles of the confidences that it saw: of all the questions, and of each kind in a mixture."""
+    covers_fields: bool = False
+    """Whether the fields of contracts and forms were among its questions."""
 
     @property
     def lowest_rate(self) -> float:

@@ -27,8 +27,8 @@ def extract(
     exclude: shared.Exclude = None,
 ) -> None:
     """Put the same questions to every document, and write a table. The same command resumes."""
-    from demur.answering.fields import fields_from, read_fields
     from demur.answering.options import Options
+    from demur.answering.schema import fields_from, read_fields
     from demur.retrieval.skipping import reasons_for
     from demur.tasks.extract import extract_into
     from demur.tasks.extracted import require_table_path

@@ -109,5 +109,6 @@ def _names_columns(rows: Rows) -> bool:
     row, with_digits = rows[0], [has_digits(other[1:]) for other in rows[:_LONGEST_FORM]]
     is_list = len(rows) > _LONGEST_FORM or (len(rows) > 2 and not with_digits[0] and all(with_digits[1:]))
     is_data = bool(row and _PERIOD.fullmatch(row[0])) and not all(map(_PERIOD.fullmatch, row))
-    is_wide_enough = len(row) > 2 or (len(row) == 2 and is_list)
+    is_over_figures = not has_digits(row) and all(has_digits([cell]) for other in rows[1:3] for cell in other)
+    is_wide_enough = len(row) > 2 or (len(row) == 2 and (is_list or is_over_figures))
     return is_wide_enough and 2 * sum(map(bool, row)) > len(row) and are_names(row) and not is_data

@@ -13,8 +13,8 @@ from pydantic import Field
 
 from demur import __version__
 from demur.answering.answer import as_json
-from demur.answering.fields import fields_from
 from demur.answering.options import Options
+from demur.answering.schema import fields_from
 from demur.errors import DemurError, collecting_warnings
 from demur.readers.answering import answers
 from demur.readers.reader import Reader
@@ -29,7 +29,8 @@ _INSTRUCTIONS = (
 )
 _FIELDS = (
     'Each column\'s name with its question, or with {"question": ..., "type": "text" | "date" | "number" | "money" '
-    '| "duration", "many": true | false}.'
+    '| "duration", "many": true | false}. In place of "type", give "choices": [...] or "pattern": a regular '
+    'expression. {"columns": {name: question, ...}} gives a record for each line of a table or list.'
 )
 
 MaxError = Annotated[float | None, Field(description="The share of answers that may be wrong, such as 0.2.")]

@@ -54,7 +54,7 @@ def write_predictions(path: Path, rows: Sequence[dict[str, Any]]) -> None:
     elif content_suffix(path) == ".jsonl":
         write_text(path, "".join(json.dumps(row) + "\n" for row in rows), is_output=True)
     elif content_suffix(path) == ".xlsx":
-        with written(path, is_output=True) as file, written_workbook(file, {"Answers": list(rows[0])}) as (add,):
+        with written(path, is_output=True) as file, written_workbook(file, [("Answers", list(rows[0]))]) as (add,):
             for row in rows:
                 add([Cell(_flat(row.get(name))) for name in rows[0]])
     else:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from demur.answering.answer import Answer
-from demur.answering.fields import Fields, fields_from
 from demur.answering.options import Options
+from demur.answering.schema import Fields, fields_from
 from demur.errors import DemurError
 from demur.files import reading
 from demur.readers.answering import answers
@@ -81,9 +81,9 @@ class Reader:
     ) -> list[dict[str, Any]]:
         """Puts the same questions to each document on its own. A `str` is one document's text.
 
-        `fields` maps each name to a question, or to a dict with `question`, `type` and `many`. It may also be the
-        path of a TOML file that does. Each answer is a row, and so is each field that is declined. A row has
-        `source`, `field`, `question`, `answer`, `value`, `confidence`, `context`, `page`, `start` and `end`.
+        `fields` maps each name to a question, or to a dict such as {"question": ..., "type": "date"}. It may
+        also be the path of a TOML file that does. Each answer is a row, and so is each field that is declined.
+        A row has `source`, `field`, `question`, `answer`, `value`, `confidence`, `context`, `page`, `start` and `end`.
         """
         from demur.readers.rows import all_rows
 

@@ -5,10 +5,13 @@ from typing import Any, TypedDict
 
 from demur.answering.answer import Answer, quoted
 from demur.answering.candidate import Kind
+from demur.answering.field_values import TOO_SLOW, stalls_on
 from demur.answering.fields import Field
 from demur.answering.options import Options, require_text
-from demur.answering.request import Request, requests_on_document, requests_on_text
+from demur.answering.records.filling import CHOICES_FOR_A_COLUMN, records_in
+from demur.answering.request import Request, as_written_in, requests_on_document, requests_on_text
 from demur.documents.blocks import ParsedDocument
+from demur.documents.formats.plain import document_of
 from demur.readers import thresholds
 from demur.readers.answering import decisions, warn_of_language
 from demur.readers.parts import Parts
@@ -34,12 +37,13 @@ class Row(TypedDict):
     note: str | None
     kind: Kind | None
     metadata: dict[str, Any]
+    record: int | None
 
 
 def all_rows(parts: Parts, fields: Sequence[Field], documents: Collection | str, max_error: float | None) -> list[Row]:
     if not isinstance(documents, Collection):
         text = require_text(documents, "document", "Give its text, or demur.Documents(path) for files.")
-        return rows_for(parts, requests_on_text(fields, text), None, max_error)
+        return rows_of(parts, fields, text, None, max_error)
     by_source = {
         source: rows_of(parts, fields, documents.document(source), source, max_error) for source in documents.sources()
     }
@@ -51,9 +55,24 @@ def all_rows(parts: Parts, fields: Sequence[Field], documents: Collection | str,
 
 
 def rows_of(
-    parts: Parts, fields: Sequence[Field], document: ParsedDocument, source: str | None, max_error: float | None
+    parts: Parts, fields: Sequence[Field], document: ParsedDocument | str, source: str | None, max_error: float | None
 ) -> list[Row]:
-    return rows_for(parts, requests_on_document(fields, document, source), source, max_error)
+    """Of one document, or of a text that is read as it is. They come in the order of the fields."""
+    pages = [document] if isinstance(document, str) else document.pages
+    stalled = [field for field in fields if any(stalls_on(one, pages) for one in field.asked)]
+    rows = [
+        _row(source, one, Answer(confidence=0), Found(0, 0, None, TOO_SLOW)) for field in stalled for one in field.asked
+    ]
+    if single := [field for field in fields if field not in stalled and not field.columns]:
+        if isinstance(document, str):
+            rows += rows_for(parts, requests_on_text(single, document), source, max_error)
+        else:
+            rows += rows_for(parts, requests_on_document(single, document, source), source, max_error)
+    for field in (field for field in fields if field not in stalled and field.columns):
+        parsed = document_of(document) if isinstance(document, str) else document
+        rows += _rows_of_records(parts, field, parsed, source, max_error)
+    order = {one.name: number for number, field in enumerate(fields) for one in field.asked}
+    return sorted(rows, key=lambda row: order[row["field"]])
 
 
 def rows_for(parts: Parts, requests: Sequence[Request], source: str | None, max_error: float | None) -> list[Row]:
@@ -70,11 +89,29 @@ def rows_for(parts: Parts, requests: Sequence[Request], source: str | None, max_
     return rows
 
 
+def _rows_of_records(
+    parts: Parts, field: Field, document: ParsedDocument, source: str | None, max_error: float | None
+) -> list[Row]:
+    columns, options = as_written_in(document.pages, field.columns), Options(top_k=CHOICES_FOR_A_COLUMN)
+    least, rows, count = [thresholds.for_field(parts, one, "paragraphs", max_error) for one in columns], list[Row](), 0
+    for record in records_in(document, columns, lambda asked: (one for _, one in decisions(parts, asked, options))):
+        given = [
+            (answer, found) if answer.confidence >= limit else (Answer(confidence=answer.confidence), None)
+            for (answer, found), limit in zip(record, least, strict=True)
+        ]
+        if any(answer for answer, _ in given):
+            count += 1
+            rows += [_row(source, one, *cell, record=count) for one, cell in zip(columns, given, strict=True)]
+    return rows or [_row(source, one, Answer(confidence=0), None) for one in columns]
+
+
 def unread_rows(fields: Sequence[Field], source: str, cause: str) -> list[Row]:
-    return [_row(source, field, None, Found(0, 0, None, cause)) for field in fields]
+    return [_row(source, field, None, Found(0, 0, None, cause)) for one in fields for field in one.asked]
 
 
-def _row(source: str | None, field: Field, answer: Answer | None, found: Found | None) -> Row:
+def _row(
+    source: str | None, field: Field, answer: Answer | None, found: Found | None, record: int | None = None
+) -> Row:
     given = Answer(confidence=0) if answer is None else answer
     found = found or Found(0, 0, given.text and " ".join(given.text.split()))
     return Row(
@@ -93,4 +130,5 @@ def _row(source: str | None, field: Field, answer: Answer | None, found: Found |
         note=found.note,
         kind=given.kind,
         metadata={},
+        record=record,
     )

@@ -40,15 +40,10 @@ def for_regime(parts: Parts, regime: Regime, options: Options) -> float:
 def for_field(parts: Parts, field: Field, regime: Regime, max_error: float | None) -> float:
     """Its own threshold, or else the one for all the judged fields together, or else that for any question."""
     if max_error is None:
-        return _floor_for_field(parts, field, regime)
+        return for_regime(parts, _scored_as(parts, field, regime), Options())
     own, together = parts.manifest.fields.get(field.name), parts.manifest.fields.get(ALL_FIELDS)
     if not (own and together and field.wordings[0] in own.asked):
-        threshold = for_regime(parts, regime, Options(max_error=max_error))
-        parts.warn_once(
-            f"{parts.name} was not calibrated on these fields, so a rate of {max_error:g} is not promised for them. "
-            f"Extract without --max-error first. {REVIEW}"
-        )
-        return threshold
+        return _for_a_new_field(parts, field, regime, max_error)
     if own.path != PATH:
         raise _outdated(parts, "these fields")
     if (found := threshold_for(own.thresholds, max_error)) is not None:
@@ -62,10 +57,23 @@ def for_field(parts: Parts, field: Field, regime: Regime, max_error: float | Non
     return threshold
 
 
-def _floor_for_field(parts: Parts, field: Field, regime: Regime) -> float:
+def _for_a_new_field(parts: Parts, field: Field, regime: Regime, max_error: float) -> float:
+    scored_as = _scored_as(parts, field, regime)
+    # A reader that a user calibrated on one sort of text may have no rate for the other.
+    regime = scored_as if (usual := parts.calibration_for(scored_as)) and usual.covers_fields else regime
+    threshold = for_regime(parts, regime, Options(max_error=max_error))
+    if field.is_column or not parts.manifest.calibration[regime].covers_fields:
+        subject = "records" if field.is_column else "these fields"
+        parts.warn_once(
+            f"{parts.name} was not calibrated on {subject}, so a rate of {max_error:g} is not promised for them. "
+            f"Extract without --max-error first. {REVIEW}"
+        )
+    return threshold
+
+
+def _scored_as(parts: Parts, field: Field, regime: Regime) -> Regime:
     """A type needs the scorer, also where the network would choose a phrase alone. `many` takes all over the floor."""
-    as_on_documents = field.many or (parts.gives_own_span(regime) and not field.is_plain)
-    return for_regime(parts, "documents" if as_on_documents else regime, Options())
+    return "documents" if field.many or (parts.gives_own_span(regime) and not field.is_plain) else regime
 
 
 def check_scope(parts: Parts, query: Query, options: Options) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_left, bisect_right
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -47,6 +47,19 @@ class Vicinity(Struct, frozen=True, kw_only=True):
     closes: bool
 
 
+class Print(NamedTuple):
+    """How some words of a PDF or a scan are set."""
+
+    page: int | None
+    start: int
+    end: int
+    size: float
+    """As a multiple of the page's usual size of type."""
+    top: float
+    """As a share of the page, as is `left`."""
+    left: float
+
+
 class Passage(Struct, frozen=True, kw_only=True):
     text: str
     pieces: tuple[Piece, ...] = ()
@@ -66,7 +79,8 @@ class Passage(Struct, frozen=True, kw_only=True):
     is_opening: bool = False
     """Whether it is read because the document begins with it."""
     vicinities: tuple[Vicinity, ...] = ()
-    """Filled in once it is chosen for reading."""
+    """Filled in once it is chosen for reading, as are `prints`."""
+    prints: tuple[Print, ...] = ()
 
     def metadata_copy(self) -> dict[str, Any]:
         return json.loads(self.metadata or "{}")

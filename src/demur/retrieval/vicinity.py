@@ -3,15 +3,17 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import groupby
+from statistics import median_low
 
 from msgspec.structs import replace
 
 from demur.documents.blocks import Block, ParsedDocument
 from demur.retrieval.form import section_of
-from demur.retrieval.passage import Excerpt, Passage, Vicinity
+from demur.retrieval.passage import Excerpt, Passage, Print, Vicinity
 
 REACH = 2000
 """In characters, to each side. No quote is longer, so a huge list or block costs no more than a short one."""
+_HEADINGS_ABOVE = 200
 
 
 def in_its_place(passage: Passage, document: ParsedDocument) -> Passage:
@@ -23,7 +25,18 @@ def in_its_place(passage: Passage, document: ParsedDocument) -> Passage:
         if not _block_at(document, page, start).names_columns:  # Each row repeats those, from wherever they stand.
             ranges.setdefault(page, []).extend((start, start + piece.end - piece.start))
     found = (one for page, edges in ranges.items() for one in vicinities(document, page, min(edges), max(edges)))
-    return replace(passage, vicinities=tuple(found))
+    prints = (one for page, edges in ranges.items() for one in _prints(document, page, min(edges), max(edges)))
+    return replace(passage, vicinities=tuple(found), prints=tuple(prints))
+
+
+def _prints(document: ParsedDocument, page: int, low: int, high: int) -> Iterator[Print]:
+    for sheet in document.sheets[page : page + 1]:
+        boxes = list(sheet.boxes_between(0, len(document.pages[page])))
+        usual, number = max(1, median_low([box.size for box in boxes] or [1])), document.page_number(page)
+        for box in (box for box in boxes if low - _HEADINGS_ABOVE < box.end and box.start < high):
+            yield Print(
+                number, box.start, box.end, box.size / usual, box.baseline / sheet.height, box.left / sheet.width
+            )
 
 
 def vicinities(document: ParsedDocument, page: int, low: int, high: int) -> Iterator[Vicinity]:

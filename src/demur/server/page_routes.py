@@ -9,8 +9,8 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from demur.answering.answer import as_json
-from demur.answering.fields import fields_from
 from demur.answering.options import Options
+from demur.answering.schema import fields_from
 from demur.errors import DemurError, collecting_warnings
 from demur.readers.answering import answers
 from demur.readers.identity import stamp_of

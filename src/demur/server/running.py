@@ -16,8 +16,10 @@ from demur.retrieval.collection import Collection
 from demur.server.app import make_app
 
 if TYPE_CHECKING:
+    from demur.tasks.correcting import Correcting
     from demur.tasks.review import Review
 
+_LOCAL = {"localhost", "127.0.0.1"}
 _SECONDS_TO_FINISH = 3
 """After a signal to stop, for the requests that are under way."""
 
@@ -35,9 +37,19 @@ def run_server(reader: Reader, documents: Collection | None, host: str, port: in
 def run_review(review: "Review", port: int) -> None:
     from demur.server.review_app import make_review_app
 
+    _run_locally(make_review_app(review, _LOCAL), port, f"Each judgement is saved in {review.path} at once.")
+
+
+def run_correcting(correcting: "Correcting", command: str, port: int) -> None:
+    from demur.server.correcting_app import make_correcting_app
+
+    remark = f"Each document is saved in {correcting.path} at once. Then run: {command}"
+    _run_locally(make_correcting_app(correcting, command, _LOCAL), port, remark)
+
+
+def _run_locally(app: FastAPI, port: int, remark: str) -> None:
     listener, url = _listening("127.0.0.1", port)
-    app = make_review_app(review, {"localhost", "127.0.0.1"})
-    tell(f"Serving at {url} until Ctrl-C. Each judgement is saved in {review.path} at once.")
+    tell(f"Serving at {url} until Ctrl-C. {remark}")
     if sys.stderr.isatty():
         webbrowser.open(url)
     _run(app, listener)

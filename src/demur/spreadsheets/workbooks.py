@@ -1,11 +1,12 @@
 """Writing Excel workbooks row by row. Text is always written as text, never as a formula or a link."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from functools import cache
-from itertools import count
+from itertools import chain, count
 from typing import Any, BinaryIO, NamedTuple
 
 from demur.errors import DemurError
@@ -13,6 +14,7 @@ from demur.text.sentences import encodable
 
 _DOUBT_COLOUR = "#FFE699"
 _FIRST_DATE = date(1900, 3, 1)
+_LONGEST_TITLE = 27
 _MOST_ROWS = 1_048_576
 _WIDE_COLUMNS = ("source", "question", "answer", "context", "note")
 
@@ -25,9 +27,9 @@ class Cell(NamedTuple):
 
 @contextmanager
 def written_workbook(
-    file: BinaryIO, headers: Mapping[str, Sequence[str]]
+    file: BinaryIO, headers: Sequence[tuple[str, Sequence[str]]]
 ) -> Iterator[list[Callable[[Sequence[Cell]], None]]]:
-    """Yields, for each sheet, a function that adds a row."""
+    """`headers`: each sheet's title and its columns' names. Yields, for each sheet, a function that adds a row."""
     from xlsxwriter import Workbook
 
     # The library's other modes put users' text into temporary files, which a killed process leaves behind.
@@ -58,6 +60,17 @@ def written_workbook(
 
         return add
 
-    yield [sheet_of(title, header) for title, header in headers.items()]
+    titles = _allowed([title for title, _ in headers])
+    yield [sheet_of(title, header) for title, (_, header) in zip(titles, headers, strict=True)]
     book.close()
     file.write(packed.getbuffer())
+
+
+def _allowed(titles: Sequence[str]) -> list[str]:
+    """Excel limits a title's length and its characters, and takes no two that differ only in letter case."""
+    allowed: dict[str, str] = {}
+    for title in titles:
+        bare = re.sub(r"[][:*?/\\'\x00-\x1f]", " ", encodable(title))[:_LONGEST_TITLE].strip() or "Sheet"
+        free = next(one for one in chain([bare], (f"{bare} {n}" for n in count(2))) if one.lower() not in allowed)
+        allowed[free.lower()] = free
+    return list(allowed.values())

@@ -1,6 +1,6 @@
 """The texts that a file's answers came from, as far as they can still be found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -29,11 +29,20 @@ class Evidence:
 
     def found(self, one: Judgement) -> Part | None:
         """A file of answers may come from anyone, so only a document that holds the quote is ever shown."""
-        candidates = (
-            part for path, inside in self._places(one.source) for part in self._parts(path) if part[0] == inside
-        )
-        return next(
-            (part for part in candidates if one.answer in "".join(part[1].pages[(one.page or 1) - 1 :][:1])), None
+        return next((part for _, part in self._candidates(one.source) if _quotes(one, part)), None)
+
+    def document_of(self, rows: Sequence[Judgement]) -> Part | None:
+        """That of one source's rows. Without any quote, it must lie under a folder that its user is working in."""
+        homes = [one.resolve() for one in (Path(), self._answers.parent, *self._named)]
+        for path, part in self._candidates(rows[0].source):
+            is_vouched_for = any(one.answer for one in rows) or any(map(path.resolve().is_relative_to, homes))
+            if is_vouched_for and all(_quotes(one, part) for one in rows):
+                return part
+        return None
+
+    def _candidates(self, source: str) -> Iterator[tuple[Path, Part]]:
+        return (
+            (path, part) for path, inside in self._places(source) for part in self._parts(path) if part[0] == inside
         )
 
     def text_asked(self, one: Judgement) -> str | None:
@@ -78,6 +87,10 @@ class Evidence:
 def missing_text(one: Judgement) -> str:
     remedy = "Start again with --documents and its folder." if one.source else "Put it back as it was."
     return f"{one.source or one.asked_in or 'The text'} is missing or has changed, so only a part is shown. {remedy}"
+
+
+def _quotes(one: Judgement, part: Part) -> bool:
+    return one.answer in "".join(part[1].pages[(one.page or 1) - 1 :][:1])
 
 
 def _holds(text: str, quote: str) -> bool:

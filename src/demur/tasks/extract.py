@@ -57,7 +57,7 @@ def extract_into(
 ) -> Tally:
     """One file at a time, so memory does not grow with their number."""
     parts = reader.parts
-    for field, regime in product(fields, get_args(Regime)):
+    for field, regime in product((one for whole in fields for one in whole.asked), get_args(Regime)):
         thresholds.for_field(parts, field, regime, max_error)  # Refuses a rate before any reading is done.
     versions, unread = (listing := Listing(scope, [out, *not_documents])).look()
     names = sorted({*versions, *unread})
@@ -66,6 +66,7 @@ def extract_into(
     job = repr((state_of(parts), fields, max_error, extraction_version()))
     keys = [digest(job, name, str(versions.get(name) or unread[name])) for name in names]
     skipped, answered, confidences = dict[str, str](), Counter[str](), dict[str, list[float]]()
+    owners = {one.name: field.name for field in fields for one in field.asked}
 
     def work(numbers: list[int]) -> Iterator[Piece]:
         pieces = ((number, names[number], unread.get(names[number]) or _content(names[number])) for number in numbers)
@@ -80,7 +81,7 @@ def extract_into(
         for tally in (skipped, answered, confidences):
             tally.clear()
         for rows in (list(own) for of_a_file in files for _, own in groupby(of_a_file, lambda row: row["source"])):
-            answered.update({row["field"] for row in rows if row["answer"]})
+            answered.update({owners[row["field"]] for row in rows if row["answer"]})
             if rows[0]["confidence"] is None:
                 skipped[rows[0]["source"]] = rows[0]["note"]
             for row in rows if max_error and rows[0]["confidence"] is not None else ():

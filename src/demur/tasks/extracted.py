@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from demur.answering.candidate import KINDS_WITH_LINES
 from demur.answering.fields import Field
-from demur.errors import DemurError
+from demur.errors import DemurError, count_of
 from demur.saving import written
 from demur.spreadsheets.tables import guard_cell
 from demur.spreadsheets.workbooks import Cell, written_workbook
@@ -23,9 +23,8 @@ _DOUBTFUL_BELOW = 0.7
 """An answer with less confidence is marked for a person to check."""
 _DIGITS_KEPT = 15
 
-_EVIDENCE = (
-    "source field question answer value confidence context page start end section currency note kind reader".split()
-)
+_EVIDENCE = """source field question answer value confidence context page start end section currency note kind record
+reader""".split()
 
 
 def require_table_path(path: Path) -> None:
@@ -45,26 +44,43 @@ def write_extracted(path: Path, fields: Sequence[Field], files: Iterable[Rows]) 
 
 
 def _write_csv(file: BinaryIO, fields: Sequence[Field], files: Iterable[Rows]) -> None:
+    """A document with records has a line for each, which repeats its other fields."""
     # Without the mark, Excel takes UTF-8 for a local code page.
     table = csv.writer(codecs.getwriter("utf-8-sig")(file, "backslashreplace"))
-    sums = [field for field in fields if field.type == "money"]
-    names = [*(field.name for field in fields), *(f"{field.name} currency" for field in sums)]
+    asked = [one for field in fields for one in field.asked]
+    sums = [field for field in asked if field.type == "money"]
+    names = [*(field.name for field in asked), *(f"{field.name} currency" for field in sums)]
     table.writerow(map(guard_cell, ["source", *names, "check", "note", "evidence"]))
-    for rows in files:
-        cells = [_cell(field, rows) for field in fields]
-        shown = [
-            str(cell.value) if isinstance(cell.value, Decimal | date) else guard_cell(cell.value) for cell in cells
-        ]
-        check = "; ".join(field.name for field, cell in zip(fields, cells, strict=True) if cell.shaded)
-        evidence = [{key: value for key, value in row.items() if value not in (None, {})} for row in rows]
-        notes = map(guard_cell, (*(_currency(field, rows) for field in sums), check, _notes(rows)))
-        table.writerow([guard_cell(rows[0]["source"]), *shown, *notes, json.dumps(evidence, ensure_ascii=False)])
+    for of_file in files:
+        once = [row for row in of_file if not row["record"]]
+        records = [own for field in fields for own in _records(field, of_file).values()]
+        for number, record in enumerate(records or [[]]):
+            rows = once + record
+            cells = [_cell(field, rows) for field in asked]
+            shown = [
+                str(cell.value) if isinstance(cell.value, Decimal | date) else guard_cell(cell.value) for cell in cells
+            ]
+            check = "; ".join(field.name for field, cell in zip(asked, cells, strict=True) if cell.shaded)
+            evidence = [
+                {key: value for key, value in row.items() if value not in (None, {})}
+                for row in (record if number else rows)
+            ]
+            notes = map(guard_cell, (*(_currency(field, rows) for field in sums), check, _notes(rows)))
+            table.writerow([guard_cell(rows[0]["source"]), *shown, *notes, json.dumps(evidence, ensure_ascii=False)])
 
 
 def write_workbook(file: BinaryIO, fields: Sequence[Field], files: Iterable[Rows]) -> None:
     header = ["source", *(field.name for field in fields), "note"]
-    with written_workbook(file, {"Fields": header, "Evidence": _EVIDENCE}) as (table, evidence):
+    listed = [field for field in fields if field.columns]
+    sheets = [
+        (field.name, ["source", "record", *(one.name[len(field.name) + 1 :] for one in field.columns)])
+        for field in listed
+    ]
+    with written_workbook(file, [("Fields", header), *sheets, ("Evidence", _EVIDENCE)]) as (table, *own, evidence):
         for rows in files:
+            for field, add in zip(listed, own, strict=True):
+                for number, cells in _records(field, rows).items():
+                    add([Cell(rows[0]["source"]), Cell(number), *(_cell(one, cells) for one in field.columns)])
             table([Cell(rows[0]["source"]), *(_cell(field, rows) for field in fields), Cell(_notes(rows))])
             for row in rows:
                 evidence([Cell(row[key], shaded=key == "answer" and is_doubtful(row)) for key in _EVIDENCE])
@@ -74,8 +90,20 @@ def is_doubtful(row: Mapping[str, Any]) -> bool:
     return bool(row["answer"]) and (row["confidence"] < _DOUBTFUL_BELOW or row["value"] is None or bool(row["note"]))
 
 
+def _records(field: Field, rows: Rows) -> dict[int, Rows]:
+    names, records = {one.name for one in field.columns}, dict[int, Rows]()
+    for row in (row for row in rows if row["field"] in names and row["record"]):
+        records.setdefault(row["record"], []).append(row)
+    return records
+
+
 def _cell(field: Field, rows: Rows) -> Cell:
-    """The value, or the quote where there is none. Several are joined by semicolons."""
+    """The value, or the quote where there is none. Several are joined by semicolons. Records are counted."""
+    if field.columns:
+        records = _records(field, rows).values()
+        return Cell(
+            count_of(len(records), "record") if records else "", any(is_doubtful(row) for own in records for row in own)
+        )
     own = [row for row in rows if row["field"] == field.name and row["answer"]]
     text = "; ".join(map(_shown, own))
     shaded = any(map(is_doubtful, own))

@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from demur.answering.answer import as_json
-from demur.answering.fields import Field, read_fields
 from demur.answering.options import Options
-from demur.answering.request import Request, request_on, requests_on_document
+from demur.answering.request import Request, request_on
+from demur.answering.schema import read_fields
 from demur.digests import digest
 from demur.documents.attachments import file_behind
+from demur.documents.blocks import ParsedDocument
 from demur.errors import DemurError, collecting_warnings, tell
 from demur.labels.judged.answer_files import open_answers
 from demur.labels.judged.judgements import NO_ANSWER, Judgement, judgements_in
@@ -21,7 +22,7 @@ from demur.labels.predictions import write_predictions
 from demur.readers.answering import answers_to
 from demur.readers.identity import stamp_of
 from demur.readers.parts import Parts
-from demur.readers.rows import rows_for
+from demur.readers.rows import rows_of
 from demur.retrieval.collection import Collection
 from demur.retrieval.listing import Listing
 from demur.retrieval.scope import Scope
@@ -29,10 +30,7 @@ from demur.spreadsheets.sheets import cell_text
 from demur.tasks.extract import Watch
 from demur.tasks.journal import Rows
 from demur.tasks.judged import is_outdated
-from demur.values.finding import values_in
-from demur.values.found import DateOrder, Type
-
-_ORDERS = get_args(DateOrder)
+from demur.tasks.shown_fields import fields_shown_by
 
 
 def _renewed(parts: Parts, rows: Sequence[Judgement], sources: "_Sources", options: Options, watch: Watch) -> Rows:
@@ -42,13 +40,16 @@ def _renewed(parts: Parts, rows: Sequence[Judgement], sources: "_Sources", optio
     """
     asked: dict[str, list[Judgement]] = {}
     for one in rows:
-        asked.setdefault(one.id, []).append(one)
+        # Records may come and go, so those of a document are asked for together.
+        key = f"{one.source}:{sources.fields[one.field].name}" if one.field else one.id
+        asked.setdefault(key, []).append(one)
     given = [one for one in rows if one.answer]
     share_judged = sum(one.correct is not None for one in given) / max(1, len(given))
     found = Rows()
     for earlier in watch(asked.values(), len(asked)):
         for row in _asked_again(parts, earlier[0], sources, options):
-            found.append(row | _verdict(row["answer"], earlier, share_judged))
+            own = [one for one in earlier if one.field == row.get("field", "")] or earlier
+            found.append(row | _verdict(row["answer"], own, share_judged))
     return found
 
 
@@ -91,11 +92,12 @@ def _verdict(quote: str | None, earlier: Sequence[Judgement], share_judged: floa
 
 
 def _asked_again(parts: Parts, one: Judgement, sources: "_Sources", options: Options) -> Iterator[dict[str, Any]]:
-    request = sources.request_for(one)
     if one.field:
-        for row in rows_for(parts, [request], one.source, None):
+        field = sources.fields[one.field]
+        for row in rows_of(parts, [field], sources.document(one.source), one.source, None):
             yield {**row, "reader": stamp_of(parts, "fields")}
     else:
+        request = sources.request_for(one)
         [answer] = answers_to(parts, [request], options)
         stamp = stamp_of(parts, request.regime, options.max_answer_words)
         asked = {"id": one.id, "question": one.question, "file": one.entry.values.get("file")}
@@ -106,42 +108,23 @@ class _Sources:
     """Finds again what each question was asked of."""
 
     def __init__(self, path: Path, rows: Sequence[Judgement], documents: Scope, fields: Path | None) -> None:
-        self._path, self._fields, self._text_of = (
-            path,
-            {one.name: one for one in (read_fields(fields) if fields else ())},
-            whole_texts(path, contexts_in),
-        )
+        self._path, self._text_of = path, whole_texts(path, contexts_in)
+        known = [*fields_shown_by(rows), *(read_fields(fields) if fields else ())]
+        self.fields = {one.name: field for field in known for one in field.asked}
+        """By the name of a row's field."""
         self._scope, self._collection = documents, cache(self._opened)
         self._rows = rows
 
+    def document(self, source: str) -> ParsedDocument:
+        return Collection(Listing(Scope([file_behind(path := self._file(source)) or path]))).document(path)
+
     def request_for(self, one: Judgement) -> Request:
-        if one.field:
-            if one.field not in self._fields:
-                self._fields[one.field] = self._shown_field(one)
-            document = Collection(Listing(Scope([file_behind(path := self._file(one.source)) or path]))).document(path)
-            return requests_on_document([self._fields[one.field]], document, one.source)[0]
         if one.asked_in:
             if not (text := self._text_of(one)):
                 raise self._lacks(f"the text of question {one.id}", f"it in {one.asked_in}, as before")
             return request_on(one.question, text)
         limit = cell_text(one.entry.values.get("file"))
         return request_on(one.question, self._collection(), str(self._file(limit)) if limit else None)
-
-    def _shown_field(self, asked: Judgement) -> Field:
-        """A file does not record its fields. Their values show their types, and repeated rows show `many`."""
-        own = [one for one in self._rows if one.field == asked.field and one.answer]
-        pairs = [(one.answer, cell_text(one.entry.values.get("value"))) for one in own]
-
-        def fits(kind: Type) -> tuple[int, int]:
-            readings = [[at.value for order in _ORDERS for at in values_in(text, kind, order)] for text, _ in pairs]
-            same = [
-                value in found or (kind == "text" and value == " ".join(text.split()))
-                for (text, value), found in zip(pairs, readings, strict=True)
-            ]
-            return sum(same), -get_args(Type).index(kind)
-
-        many = len({one.source for one in own}) < len(own)
-        return Field(name=asked.field, wordings=(asked.question,), type=max(get_args(Type), key=fits), many=many)
 
     def _opened(self) -> Collection:
         """Unless they are named, the documents are the folders that the answers came from."""

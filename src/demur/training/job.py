@@ -37,6 +37,8 @@ class Job:
     out: Path
     shares: Sequence[Share] = ()
     """Of a mixture's sets."""
+    keeps_scorer: bool = False
+    """Whether the reader decides as the one that it starts from does, with the same floors. So it fits a short run."""
 
     def beside(self, suffix: str) -> Path:
         return self.out.resolve().with_name(self.out.resolve().name + suffix)
@@ -81,6 +83,13 @@ class Job:
         return total.hexdigest()[:32]
 
 
+def require_a_start(name: str, recipe: Recipe, out: Path) -> None:
+    if not (out / MANIFEST).is_file():
+        require_free_folder(out)
+    if not recipe.init and not (recipe.network and recipe.vectors):
+        raise DemurError(f"The recipe {name} needs a model to start from. Name a reader or a checkpoint with --init.")
+
+
 def plan_job(
     name: str,
     recipe: Recipe,
@@ -90,10 +99,7 @@ def plan_job(
     documents: Scope | None = None,
 ) -> Job:
     documents = documents or Scope()
-    if not (out / MANIFEST).is_file():
-        require_free_folder(out)
-    if not recipe.init and not (recipe.network and recipe.vectors):
-        raise DemurError(f"The recipe {name} needs a model to start from. Name a reader or a checkpoint with --init.")
+    require_a_start(name, recipe, out)
     if train_file is None:
         train_file, dev_file = downloads.squad_file("train"), dev_file or downloads.squad_file("dev")
     mixture = read_mixture(train_file, 0 if dev_file else recipe.held_out) if is_mixture(train_file) else None

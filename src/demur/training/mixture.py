@@ -65,7 +65,9 @@ def read_mixture(path: Path, held_out: float) -> Mixture:
     """`held_out`: the share kept for validation, of each set that does not say."""
     entries, mixture = _entries(path), Mixture(shares=[], train=[], dev=[])
     for name, entry in entries.items():
-        examples = trainable(read_labelled(_beside(path, entry.file))) if entry.file else _sample(entry.generate or "")
+        examples = (
+            trainable(read_labelled(_beside(path, entry.file))) if entry.file else sample_of(entry.generate or "")
+        )
         if entry.dev:
             train, dev = examples, read_labelled(_beside(path, entry.dev)).examples
         else:
@@ -86,10 +88,10 @@ def generator_of(name: str) -> Callable[[Random], Example]:
     return GENERATORS[name]
 
 
-def _sample(name: str) -> list[Example]:
+def sample_of(name: str, size: int = _SAMPLE_OF_A_GENERATOR) -> list[Example]:
     """Each example is a document of its own."""
     generate, random = generator_of(name), Random(f"a sample of {name}")
-    return [replace(generate(random), id=str(number), article="") for number in range(_SAMPLE_OF_A_GENERATOR)]
+    return [replace(generate(random), id=str(number), article="") for number in range(size)]
 
 
 def drawn(shares: Sequence[Share], random: Random) -> list[int]:

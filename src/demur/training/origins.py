@@ -9,7 +9,7 @@ from demur.hub import fetch_checkpoint
 from demur.inference.tokens import SubwordTokenizer
 from demur.networks.pretrained import read_pretrained
 from demur.readers.folder import SHIPPED, find_reader, read_manifest, trained_questions
-from demur.readers.manifest import DEFAULT_ANSWER_WORDS
+from demur.readers.manifest import DEFAULT_ANSWER_WORDS, Manifest
 from demur.training.models import Model
 from demur.training.writing import restore_model
 
@@ -24,6 +24,8 @@ class Origin:
     scripts: list[str] = field(default_factory=list)
     questions: set[bytes] = field(default_factory=set)
     max_answer_words: int = DEFAULT_ANSWER_WORDS
+    manifest: Manifest | None = None
+    """Of a reader."""
 
 
 def open_origin(name: str, encoder_dropout: float) -> Origin:
@@ -40,6 +42,7 @@ def open_origin(name: str, encoder_dropout: float) -> Origin:
         scripts=manifest.scripts,
         questions=trained_questions(folder),
         max_answer_words=manifest.max_answer_words,
+        manifest=manifest,
     )
 
 

@@ -195,5 +195,14 @@ def _write_reader(job: Job, origin: Origin, model: Model, state: State) -> Manif
             scores=scores,
             curves={"training": state.training_curve, "validation": state.validation_curve},
         )
+        manifest = _deciding_as(origin.manifest, manifest) if job.keeps_scorer else manifest
         write_manifest(folder, manifest)
     return manifest
+
+
+def _deciding_as(earlier: Manifest | None, manifest: Manifest) -> Manifest:
+    scored = msgspec.structs.replace(manifest, scores_short_texts=True)
+    if not earlier:
+        return scored
+    floors = earlier.floors if earlier.scores_short_texts else {}
+    return msgspec.structs.replace(scored, scorer=earlier.scorer, floors=floors, english_only=earlier.english_only)

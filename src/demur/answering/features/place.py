@@ -15,7 +15,6 @@ from demur.retrieval.questions import names_in
 from demur.retrieval.terms import term_of
 
 _CONTENTS = re.compile(r"(?i)^(?:table of |general )?(?:contents|index|genindex|navigation|related topics|see also)$")
-_LABEL = re.compile(r"(?:^|\s{2}|\n)\W*([^\W\d][\w .#/()'-]{0,40}?) ?:\s*([^\n:]*)\Z")
 _SHORT_LINE = 60
 _ADJACENT, _NEARBY, _BEGINNING, _TOP, _EARLY = 40, 150, 90, 400, 3000
 """In characters."""
@@ -72,7 +71,6 @@ def word_features(candidates: Sequence[Candidate], wording: Wording) -> list[dic
                 "near the top": math.exp(-one.start / _TOP) if (excerpt.page or 1) == 1 else 0.0,
                 "early": math.exp(-one.start / _EARLY) if (excerpt.page or 1) == 1 else 0.0,
                 "question just before it": wording.share_in(before[-_ADJACENT:]),
-                **_line_features(before, after, wording),
                 "question in it": wording.share(held),
                 "question in its beginning": wording.share_in(text[:_BEGINNING]),
                 "question in it or its headings": wording.share(in_place),
@@ -87,17 +85,3 @@ def word_features(candidates: Sequence[Candidate], wording: Wording) -> list[dic
         row["holds less of the question than another"] = most - row["question in it"]
         row["the first value"] = float((one.excerpt.page or 1, one.start) == first)
     return rows
-
-
-def _line_features(before: str, after: str, wording: Wording) -> dict[str, float]:
-    """What stands on its own line, as in "Due date: 3 May"."""
-    opens, closes = (not rest.strip() for rest in (before.rpartition("\n")[2], after.partition("\n")[0]))
-    label = _LABEL.search(before[-_BEGINNING:])
-    named = wording.share_of(label[1]) if label else 0.0
-    return {
-        "a whole line": float(opens and closes),
-        "closes its line": float(closes),
-        "label in the question": named,
-        "question in the label": wording.share_in(label[1]) if label else 0.0,
-        "under another label": float(bool(label)) - named,
-    }

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from demur.answering.candidate import Candidate
-from demur.answering.candidates import candidates_of
+from demur.answering.candidates import candidates_of, forms_in
+from demur.answering.features.layout import Layout
 from demur.answering.features.network import Column, network_features
 from demur.answering.features.place import passage_features, section_features, word_features
 from demur.answering.fields import Field
@@ -40,9 +41,10 @@ def table_of(field: Field, readings: Sequence[Reading], max_words: int | None) -
 
 
 def _table_of_one(field: Field, reading: Reading, max_words: int | None) -> Table | None:
-    query, wording = reading.query, Wording(reading.query)
-    if not (candidates := candidates_of(reading, field, wording, max_words)):
+    query, wording, forms = reading.query, Wording(reading.query), forms_in(reading)
+    if not (candidates := candidates_of(reading, forms, field, wording, max_words)):
         return None
+    layouts = {passage: Layout(own, wording) for passage, own in forms.items()}
     of_passage = {id(one): passage_features(query, one, wording) for one in query.passages[: reading.passages]}
     of_section = cache(lambda source, section: section_features(source, section, wording))
     asks = {f"asks {name}": 1.0 for name in wording.asks} | {"many": float(field.many), "bias": 1.0}
@@ -52,6 +54,7 @@ def _table_of_one(field: Field, reading: Reading, max_words: int | None) -> Tabl
         for row in (
             one.traits,
             words,
+            layouts[id(one.passage)].features(one),
             of_passage[id(one.passage)],
             of_section(one.passage.source, one.excerpt.section),
         ):

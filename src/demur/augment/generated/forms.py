@@ -1,11 +1,12 @@
 """A question on a form-like document of any kind."""
 
 import re
+from collections.abc import Callable, Iterator
 from random import Random
 
 from demur.augment.generated.grammar import templates
 from demur.augment.generated.letters import letter
-from demur.augment.generated.page import example_of, keys_on
+from demur.augment.generated.page import Part, example_of, keys_on
 from demur.augment.generated.receipts import receipt
 from demur.augment.generated.records import record
 from demur.augment.generated.sheet import Sheet
@@ -22,9 +23,16 @@ _NAMING = (
 
 
 def draw_form(random: Random) -> Example:
+    longest = _LONGEST if random.random() < 0.3 else _USUAL_LENGTH
+    examples = (_example(*asked) for asked in sheets_with_questions(random))
+    return next(one for one in examples if len(one.context) <= longest)
+
+
+def sheets_with_questions(random: Random) -> Iterator[tuple[Sheet, str, str]]:
+    """Endless, and all of one kind. Each comes with the key of a field, and a question for it."""
     shares = templates("fields")["shares"]
     kind = random.choices(list(shares), list(shares.values()))[0]
-    answerable, longest = random.random() >= _UNANSWERABLE_SHARE, _LONGEST if random.random() < 0.3 else _USUAL_LENGTH
+    answerable = random.random() >= _UNANSWERABLE_SHARE
     while True:
         sheet = Sheet(Writer(random), kind)
         trade_or_record = trade_document if kind in templates("fields")["trade"] else record
@@ -32,9 +40,7 @@ def draw_form(random: Random) -> Example:
         present = keys_on(sheet.parts)
         if present and (keys := present if answerable else _surely_absent(sheet, present)):
             key = random.choices(keys, [_weight(key) if answerable else 1 for key in keys])[0]
-            example = _ask(sheet, key)
-            if len(example.context) <= longest:
-                return example
+            yield sheet, key, _question(sheet, key)
 
 
 def _surely_absent(sheet: Sheet, present: list[str]) -> list[str]:
@@ -45,11 +51,11 @@ def _surely_absent(sheet: Sheet, present: list[str]) -> list[str]:
 
 def _weight(key: str) -> float:
     if key.startswith(("item", "tick")):
-        return 0.15 if key.startswith("item") else 4
+        return 0.15 if key.startswith("item") else 6
     return templates("fields")["fields"].get(key, {}).get("weight", 1)
 
 
-def _ask(sheet: Sheet, key: str) -> Example:
+def _question(sheet: Sheet, key: str) -> str:
     writer = sheet.writer
     if not (question := sheet.questions.get(key, "")):
         field, noun = templates("fields")["fields"][key], writer.fill("<kind>|<kind>|document", kind=sheet.kind)
@@ -57,9 +63,27 @@ def _ask(sheet: Sheet, key: str) -> Example:
             question = writer.fill(field["ask"], kind=noun)
         else:
             question = writer.fill(_NAMING, it=writer.fill(field["name"], kind=noun))
-    if writer.chance(0.08):
-        question = question.lower().rstrip("?.")
-    is_scanned = sheet.kind == "receipt"
+    return question.lower().rstrip("?.") if writer.chance(0.08) else question
+
+
+def _around(parts: list[Part], key: str, writer: Writer) -> list[Part]:
+    """Often only the top of the page, or the part with the answer. A short example is learned from sooner."""
+    holding = [at for at, part in enumerate(parts) if key in keys_on([part])]
+    if writer.chance(0.45):
+        return parts
+    holding = holding or [writer.random.choice([at for at, part in enumerate(parts) if part])]
+    first = writer.random.randint(0, holding[0]) if holding[0] > 2 else 0
+    return parts[first : holding[-1] + writer.random.randint(1, 3)]
+
+
+def _example(sheet: Sheet, key: str, question: str) -> Example:
+    restyle, writer = restyling(sheet), sheet.writer
+    return example_of(_around(sheet.parts, key, writer), key, question, sheet.kind, writer.random, restyle)
+
+
+def restyling(sheet: Sheet) -> Callable[[str], str]:
+    """Some documents are in capitals, and some have the stray spaces of a scan."""
+    writer, is_scanned = sheet.writer, sheet.kind == "receipt"
     shouts, is_noisy = writer.chance(0.65 if is_scanned else 0.08), writer.chance(0.3 if is_scanned else 0.05)
 
     def misspaced(found: re.Match[str]) -> str:
@@ -69,4 +93,4 @@ def _ask(sheet: Sheet, key: str) -> Example:
         text = re.sub(r"[,:] ", misspaced, text) if is_noisy else text
         return text.upper() if shouts else text
 
-    return example_of(sheet.parts, key, question, sheet.kind, writer.random, restyle)
+    return restyle

@@ -39,24 +39,36 @@ def tag(keys: str, value: str) -> str:
 
 
 def keys_on(parts: Sequence[Part]) -> list[str]:
+    return list(dict.fromkeys(key for keys, _ in _tags_on(parts) for key in keys.split()))
+
+
+def _tags_on(parts: Sequence[Part]) -> list[tuple[str, str]]:
     texts = [part if isinstance(part, str) else "".join(map("".join, part.rows)) for part in parts]
-    return list(dict.fromkeys(key for keys, _ in _TAGGED.findall("".join(texts)) for key in keys.split()))
+    return _TAGGED.findall("".join(texts))
 
 
 def example_of(
-    parts: Sequence[Part], key: str, question: str, article: str, random: Random, restyle: Callable[[str], str] = str
+    parts: Sequence[Part],
+    key: str,
+    question: str,
+    article: str,
+    random: Random,
+    restyle: Callable[[str], str] = str,
+    always_built: bool = False,
 ) -> Example:
-    """Its answers are the values tagged with `key`. It is unanswerable if there are none."""
+    """Its answers are the values tagged with `key`. It is unanswerable if there are none.
+
+    `always_built`: it is in the passage form, and its tables are known to be tables.
+    """
 
     def marked(text: str) -> str:
         return restyle(_TAGGED.sub(lambda at: f"{_OPEN}{at[2]}{_CLOSE}" if key in at[1].split() else at[2], text))
 
     parts = [_changed(part, marked) for part in parts if part]
-    gap = random.choice(("\n", "\n\n", "\n\n"))
-    text = gap.join(part if isinstance(part, str) else f"\n{_drawn(part, random)}\n" for part in parts).strip()
+    text = as_text(parts, random)
     context, answers = _plain(text), _golds(text)
-    if random.random() < _PASSAGE_SHARE:
-        if any(isinstance(part, Grid) for part in parts) and random.random() < 0.55:
+    if always_built or random.random() < _PASSAGE_SHARE:
+        if any(isinstance(part, Grid) for part in parts) and (always_built or random.random() < 0.55):
             document, built = _built([_changed(part, _plain) for part in parts]), _built(parts).pages[0]
             golds = _golds(built) if _plain(built) == document.pages[0] else ()
         else:
@@ -69,10 +81,23 @@ def example_of(
     return Example(id=name, question=question, context=context, answers=answers, article=article)
 
 
+def as_text(parts: Sequence[Part], random: Random) -> str:
+    gap = random.choice(("\n", "\n\n", "\n\n"))
+    return gap.join(part if isinstance(part, str) else f"\n{_drawn(part, random)}\n" for part in parts).strip()
+
+
+def untagged(parts: Sequence[Part], restyle: Callable[[str], str] = str) -> list[Part]:
+    return [_changed(part, lambda text: restyle(_TAGGED.sub(r"\2", text))) for part in parts if part]
+
+
 def _changed(part: Part, change: Callable[[str], str]) -> Part:
     if isinstance(part, str):
         return change(part)
     return replace(part, rows=[list(map(change, row)) for row in part.rows])
+
+
+def tagged_with(key: str, parts: Sequence[Part]) -> list[str]:
+    return [value for keys, value in _tags_on(parts) if key in keys.split()]
 
 
 def _plain(text: str) -> str:

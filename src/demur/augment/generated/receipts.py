@@ -9,6 +9,9 @@ def receipt(sheet: Sheet) -> None:
     writer = sheet.writer
     stray = writer.fill("<stray_line>") if writer.chance(0.3) else ""
     head = sheet.letterhead("issuer seller shop", "address seller_address shop_address", firm="<shop>|<shop>|<firm>")
+    if writer.chance(0.15):  # The name over the door, above that of the firm.
+        head[0] = f"{tag('shop', writer.fill('<brand> {Cafe|Mart|Express|Store|Grill|}'))}\n{head[0]}"
+    head.append(writer.fill("<branch_line>") if writer.chance(0.2) else "")
     sheet.add_lines([stray, *head, writer.fill("||Tax Invoice|Receipt|Cash Bill|Simplified Tax Invoice|Sales Receipt")])
     details = [sheet.separator.join(pair) for pair in sheet.some("number cashier", 0.6) + sheet.some("table till", 0.2)]
     writer.random.shuffle(details)
@@ -20,7 +23,7 @@ def receipt(sheet: Sheet) -> None:
     if writer.chance(0.25):
         count = writer.fill("Total {Qty|Items|Item(s)}|Item Count"), writer.fill("`|1~")
         pairs.insert(0, count)
-    separator = writer.random.choice((" ", " ", "   ", ": ", " : ", "\n"))
+    separator = writer.random.choice((" ", "  ", "  ", ": ", " :  ", "\n"))
     sheet.add_lines([separator.join(pair) for pair in pairs + _payment(sheet, total)])
     if taxes := [value for _, value in pairs if keys_on([value]) == ["tax"]]:
         _add_tax_summary(sheet, net, taxes[0])

@@ -4,7 +4,7 @@ from demur.augment.generated.grammar import templates
 from demur.augment.generated.page import tag
 from demur.augment.generated.sheet import Pair, Sheet
 
-_BOXES = (("☒", "☐"), ("☑", "☐"), ("[x]", "[ ]"), ("[X]", "[ ]"), ("(•)", "( )"), ("(x)", "( )"), ("●", "○"))
+_BOXES = (("☒", "☐"),) * 4 + (("☑", "☐"), ("[x]", "[ ]"), ("[X]", "[ ]"), ("(•)", "( )"), ("(x)", "( )"), ("●", "○"))
 _ASKING = (
     "What is the <it>?|What is the <it>?|<it>|<it>?|{Which|What} <it> is {given|stated|listed|shown}?|Give the <it>."
 )
@@ -46,14 +46,17 @@ def _invented(sheet: Sheet, count: int) -> list[Pair]:
 def _add_ticks(sheet: Sheet) -> None:
     writer, random = sheet.writer, sheet.writer.random
     (ticked, empty), gap = random.choice(_BOXES), random.choice((" ", "  ", "\n"))
+    boxes_follow = writer.chance(0.12)
     for number, (label, listed, question) in enumerate(
         random.sample(templates("fields")["ticks"], random.randint(1, 4))
     ):
         key, options = f"tick{number}", listed.split("|")
         options = random.sample(options, random.randint(2, len(options)))
         chosen = random.choice(options) if writer.chance(0.8) else None
-        boxes = [f"{ticked} {tag(key, option)}" if option == chosen else f"{empty} {option}" for option in options]
+        pairs = [(ticked, tag(key, option)) if option == chosen else (empty, option) for option in options]
+        boxes = [" ".join(pair[::-1] if boxes_follow else pair) for pair in pairs]
         sheet.add_lines([f"{label}{'' if label.endswith('?') else ':'}{gap}{gap.join(boxes)}"])
         named = "<it>?" if label.endswith("?") else f"{_ASKING}|Which <it> {{is ticked|was chosen|was selected}}?"
         sheet.questions[key] = writer.fill(question if writer.chance(0.5) else named, it=label.lower().rstrip("?"))
+        sheet.choices[key] = options
         sheet.may_lack += [key] * 8

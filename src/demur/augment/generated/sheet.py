@@ -9,7 +9,7 @@ from demur.augment.generated.writer import Writer
 Pair = tuple[str, str]
 """A label and its tagged value."""
 
-_SEPARATORS = (": ", ": ", ": ", " : ", ":", "  ", " ", " ")
+_SEPARATORS = (": ", ": ", ": ", " : ", ":", ":  ", "  :  ", "  ", "  ", " ", " ")
 
 
 class Sheet:
@@ -18,6 +18,8 @@ class Sheet:
         self.parts: list[Part] = []
         self.questions: dict[str, str] = {}
         """By key, for what fields.toml does not list: line items, ticked options and invented labels."""
+        self.choices: dict[str, list[str]] = {}
+        """By key, the options of each group of boxes."""
         self.may_lack: list[str] = []
         """Keys that are worth asking for when they are not on the page."""
         self.separator = writer.random.choice(_SEPARATORS)
@@ -65,8 +67,11 @@ class Sheet:
 
     def address(self, keys: str, on_one_line: bool = False) -> str:
         lines = self.writer.fill("<address>").split(";")
-        joints = (", ", ", ", " ", " · ", " - ") if on_one_line else ("\n", "\n", ",\n", ", ")
-        return tag(keys, self.writer.random.choice(joints).join(lines))
+        joints = (", ", ", ", " ", " · ", " - ") if on_one_line else ("\n", "\n", "\n", ",\n", ",\n", ", ")
+        usual, text = self.writer.random.choice(joints), lines[0]
+        for line in lines[1:]:
+            text += (usual if on_one_line or self.writer.chance(0.75) else self.writer.random.choice(joints)) + line
+        return tag(keys, text)
 
     def contacts(self, probability: float) -> list[str]:
         """The issuer's."""
@@ -78,15 +83,23 @@ class Sheet:
         self, name_keys: str, address_keys: str, on_one_line: bool = False, firm: str = "<firm>"
     ) -> list[str]:
         writer = self.writer
-        lines = [tag(name_keys, writer.fill(firm))]
-        if writer.chance(0.35):
+        name = writer.fill(firm)
+        if not on_one_line and name.count(" ") > 1 and writer.chance(0.15):
+            words = name.split()
+            cut = writer.random.randrange(max(1, len(words) - 4), len(words) - (len(words) > 3))
+            name = f"{' '.join(words[:cut])}\n{' '.join(words[cut:])}"
+        lines = [tag(name_keys, name)]
+        if writer.chance(0.45):
             number = tag("registration", writer.fill("<registration>"))
             lines[0] += writer.random.choice("\n ") + writer.fill(
-                "(<n>)|(<n>)|{Co. Reg. No.|Company No:|(Co. No.)} <n>", n=number
+                "(<n>)|(<n>)|<n>|{Co. Reg. No.|Company No:|Reg. No :} <n>|({Co. No.|Reg.} <n>)", n=number
             )
         elif writer.chance(0.12):
             lines.append(writer.fill("<slogan>"))
         self.may_lack += ["registration", "address"]
+        contacts = self.contacts(0.25)
+        if contacts and writer.chance(0.25):
+            lines.append(contacts.pop())
         if writer.chance(0.92):
             lines.append(self.address(address_keys, on_one_line))
-        return [*lines, *self.contacts(0.25)]
+        return [*lines, *contacts]

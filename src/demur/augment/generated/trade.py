@@ -74,7 +74,7 @@ def _add_parties(sheet: Sheet, parties: list[str]) -> None:
         return
     for label, name, address in columns:
         # A window envelope's address has no label.
-        is_bare = len(columns) == 1 and sheet.kind != "purchase order" and writer.chance(0.2)
+        is_bare = len(columns) == 1 and sheet.kind != "purchase order" and writer.chance(0.3)
         lead = "" if is_bare else label + writer.random.choice((":\n", ": ", "\n"))
         attention = (
             f"Attn: {tag('attention', writer.fill('<person>'))}" if len(columns) == 1 and writer.chance(0.2) else ""

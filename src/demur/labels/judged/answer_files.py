@@ -143,7 +143,8 @@ class _Workbook(AnswerFile):
         self._content, sheets = content, workbook_sheets(content, path, exact=True)
         self._tables = {title: _Table(sheet, "answer", "confidence") for title, sheet in sheets.items()}
         others = [_Table(sheets[title], "source") for title, table in self._tables.items() if table.header is None]
-        documents = {row["source"]: row for table in others for _, row in table.rows()}
+        rows = (row for table in others for _, row in table.rows())
+        documents = {row["source"]: row for row in rows if list(row)[:2] != ["source", "record"]}
         self.entries = [
             Entry(f"sheet {title}, row {number + 1}", row, (title, number), documents.get(row.get("source", ""), {}))
             for title, table in self._tables.items()

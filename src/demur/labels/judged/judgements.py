@@ -51,6 +51,11 @@ class Judgement:
     """Whether it is marked right by an x or a tick, and not by a word."""
     correction_source: str = ""
     """The file that holds the correction, if that is not the answer's."""
+    correction_page: int | None = None
+    correction_start: int | None = None
+    """Where in that page the correction was selected, if it was."""
+    record: int | None = None
+    """For a cell of a record, that one's number."""
 
 
 class _InDocumentRow(ValueError):
@@ -109,9 +114,11 @@ def _judgement(entry: Entry, answers_in_document: int) -> Judgement:
     with suppress(ValueError):
         closest = json.loads(closest) if isinstance(closest, str) else closest
     place = values if values.get("answer") or not isinstance(closest, dict) or not closest else closest
+    record = _whole(values.get("record"))
+    place_in_table = f"{values.get('source', '')}:{values.get('field', '')}", str(record or "")
     return Judgement(
         entry=entry,
-        id=values.get("id", "").strip() or f"{values.get('source', '')}:{values.get('field', '')}",
+        id=values.get("id", "").strip() or ":".join(filter(None, place_in_table)),
         question=values.get("question", ""),
         field=values.get("field", ""),
         answer=values.get("answer", ""),
@@ -129,6 +136,9 @@ def _judgement(entry: Entry, answers_in_document: int) -> Judgement:
         skipped=correct is None and not correction and bool(_verdict(values.get("skipped", ""))),
         ticked=bool(correct) and not _YES_IN_WORDS.intersection(cell.strip().lower() for cell in verdicts),
         correction_source=values.get("correction_source", "").strip() if correction else "",
+        correction_page=_whole(values.get("correction_page")) if correction else None,
+        correction_start=_whole(values.get("correction_start")) if correction else None,
+        record=record,
     )
 
 
