@@ -96,7 +96,7 @@ def _as_html(parts: Sequence[Part], _: Random) -> bytes:
     return "".join(map(markup, parts)).encode()
 
 
-_FORMATS: dict[str, Callable[[Sequence[Part], Random], bytes]] = {
+FORMATS: dict[str, Callable[[Sequence[Part], Random], bytes]] = {
     "pdf": as_pdf,
     "docx": _as_word,
     "html": _as_html,
@@ -120,7 +120,7 @@ def main(
 ) -> None:
     """A record is whole if all four of its values are right."""
     reader, rows = demur.load(model), []
-    for suffix, write in _FORMATS.items():
+    for suffix, write in FORMATS.items():
         random, counts = Random(f"{suffix} {seed}"), Counter[str]()
         for number in range(invoices):
             parts, wanted = invoice(random)

@@ -61,6 +61,7 @@ PRODUCTS = [
         )
     ),
     *(f"in bare lines{TIMES}{name}" for name in _IN_A_FORM),
+    *(f"long quote of bare lines{TIMES}{name}" for name in ("asks more than a value", "asks a value", "read whole")),
     *(f"laid out{TIMES}{name}" for name in _IN_A_FORM),
     *(f"read whole{TIMES}{name}" for name in (*_SIZES, *_BY_SIZE) if name != "read whole"),
 ]

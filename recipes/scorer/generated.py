@@ -8,11 +8,12 @@ from itertools import count, islice
 from random import Random
 
 from fpdf.errors import FPDFException
+from msgspec.structs import replace
 
 from benchmarks.printing import as_pdf
 from demur.answering.fields import Field
 from demur.answering.records.filling import request_on_line, request_on_row
-from demur.answering.request import Request, requests_on_document
+from demur.answering.request import Request, request_with, requests_on_document
 from demur.augment.generated.forms import restyling, sheets_with_questions
 from demur.augment.generated.page import Grid, Part, as_text, tagged_with, untagged
 from demur.augment.generated.rows import row_with_question
@@ -21,6 +22,7 @@ from demur.documents.blocks import ParsedDocument
 from demur.documents.extraction import extract
 from demur.documents.formats.plain import document_of
 from demur.labels.example import Example
+from demur.retrieval.index import index_of
 from demur.values.finding import values_in
 from demur.values.found import Type
 from recipes.scorer.forms import merit_of_a_field
@@ -32,7 +34,7 @@ _WORDS_OF_A_TYPE: dict[Type, str] = {
     "number": r"\b(?:how many|quantity|qty)\b",
 }
 _CODE = re.compile(r"[A-Z\d/-]*\d[A-Z\d/-]{3,}")
-_PRINTED_SHARE = 0.35
+_PRINTED_SHARE, _IN_A_FOLDER_SHARE = 0.35, 0.4
 
 
 def on_forms(size: int) -> Iterator[Trial]:
@@ -41,8 +43,14 @@ def on_forms(size: int) -> Iterator[Trial]:
         sheet, key, question = next(sheets_with_questions(random))
         example = _example(number, question, tagged_with(key, sheet.parts))
         field = _field(example, random, sheet.choices.get(key, ()))
+        if key in sheet.choices and random.random() < (0.8 if example.gold_texts[1:] else 0.15):
+            field = replace(field, many=True)
         document = _as_a_file(untagged(sheet.parts, restyling(sheet)), random)
-        yield _trial(example, requests_on_document([field], document, None)[0])
+        # A form is also asked as one file of a folder, where its passages are retrieved.
+        if field.is_plain and random.random() < _IN_A_FOLDER_SHARE:
+            yield _trial(example, request_with(index_of([document], ["scan"]).query(question)))
+        else:
+            yield _trial(example, requests_on_document([field], document, None)[0])
 
 
 def on_tables(size: int) -> Iterator[Trial]:

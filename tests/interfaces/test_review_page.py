@@ -100,3 +100,23 @@ def test_the_page_says_that_a_document_is_missing_and_why_nothing_is_certified(p
         expect(page.locator("#written")).to_contain_text("certifies no useful rate")
         expect(page.locator("#written")).not_to_contain_text("--max-error")
         expect(page.locator("#rates")).to_contain_text("At most 20% wrong: not certified; too few judgements")
+
+
+def test_a_table_is_corrected_by_document_and_ends_with_the_command_that_learns(page, running, answers, check_access):
+    with running("review", answers, "--by-document", "--size=3") as (address, _):
+        page.goto(address)
+        expect(page.locator("#source")).to_contain_text("<b>Zed</b> lives there")
+        check_access(page)
+        page.locator("#source").dblclick(position={"x": 60, "y": 18})
+        expect(page.get_by_label("who")).to_have_value("mill")
+        for count, words in enumerate(("mill", "the moon", "zed", ""), 1):
+            page.wait_for_timeout(400)
+            if words != "mill":
+                page.get_by_label("who").fill(words)
+            page.keyboard.press("Enter")
+            if words == "the moon":
+                expect(page.locator("#notice")).to_contain_text("does not hold the words")
+            expect(page.locator("#count")).to_have_text(f"{count - (count > 1)} of 3 documents corrected")
+        expect(page.locator("#command")).to_contain_text(f"demur train adapt --init base --train {answers} --out")
+        check_access(page)
+    assert judged(answers) == [(False, "Zed"), (False, "mill"), (False, "none")]

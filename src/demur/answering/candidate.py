@@ -26,6 +26,8 @@ class Candidate:
     """The features that only its proposer knows."""
     found: Found | None = None
     """Its value, for a field with a type."""
+    given_as: "Candidate | None" = None
+    """What is given if it is chosen, where that is more: one of several ticks stands for them all."""
 
     @property
     def text(self) -> str:

@@ -86,6 +86,7 @@ def decide(field: Field, readings: Sequence[Reading], weights: Weights, options:
         return _by_the_network(readings, weights.of_own_span, options.top_k)
     table = table_of(field, readings, options.max_answer_words)
     found = choices(table, weights.scorer, CHOICES_FOR_MANY if field.many else options.top_k)
+    found = [replace(one, candidate=one.candidate.given_as or one.candidate) for one in found]
     confidences = [confidence_of(weights.confidence, one.features) for one in found]
     # A calibration must not make what the scorer put second surer than what it put first.
     confidences = [min(one, confidences[0]) for one in confidences]

@@ -84,7 +84,8 @@ def overlaps_of(candidates: list[Candidate]) -> tuple[NDArray[np.float64], NDArr
     """For each pair: their F1 in characters, and whether the first holds the second. The same words agree anywhere."""
     places, numbers = Line().places(candidates), dict[str, int]()
     shared, lengths = places.shared_with(places), places.lengths
-    said = [(one.found and one.found.value) or normalise(one.text) or one.text for one in candidates]
+    given = (one.given_as or one for one in candidates)
+    said = [(one.found and one.found.value) or normalise(one.text) or one.text for one in given]
     texts = np.array([numbers.setdefault(text, len(numbers)) for text in said])
     same = texts[:, None] == texts
     return np.where(same, 1.0, 2 * shared / (lengths[:, None] + lengths)), same | (shared >= 0.9 * lengths)

@@ -23,8 +23,8 @@ _DOUBTFUL_BELOW = 0.7
 """An answer with less confidence is marked for a person to check."""
 _DIGITS_KEPT = 15
 
-_EVIDENCE = """source field question answer value confidence context page start end section currency note kind record
-reader""".split()
+_EVIDENCE = """source field question answer value confidence context page start end section currency note kind reader
+record""".split()
 
 
 def require_table_path(path: Path) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from demur.answering.candidate import Candidate
 from demur.answering.layout.form import Form, form_under
-from demur.answering.layout.labels import Labelled
+from demur.answering.layout.labels import SURE_WAYS, Labelled
 from demur.answering.wording import Wording
 
+_GOOD_FIT = 0.5
 _RUNS_ON = (",", "&", "-", "/")
 
 
@@ -23,17 +24,20 @@ class Layout:
     def features(self, one: Candidate) -> dict[str, float]:
         if not ((form := form_under(one, self._forms)) and (under := form.lines_under(one.start, one.end))):
             return {}
+        if one.kind != "phrase":
+            are_bare = all(form.lines[at].is_bare for at in under)
+            return {"long quote of bare lines": float(are_bare and one.kind in ("sentence", "section"))}
         labels = form.labels_of(one.start)
         label = max(labels, key=lambda own: (self._fits[own.label], own.way == "by a colon"), default=None)
         found = _of_lines(one, form, under) | self._of_ticks(one, form) | _of_print(one)
         fit = max(self._fits[label.label] if label else 0.0, found.get("ticked under the question's label", 0.0))
-        found["a label elsewhere fits better"] = self._best - fit
+        found["a label elsewhere fits better"] = (self._best - fit) * (self._best >= _GOOD_FIT)
         return found | (self._of_label(one, label) if label else {})
 
     def _of_label(self, one: Candidate, label: Labelled) -> dict[str, float]:
         fit, named = self._fits[label.label], self._wording.share_of(label.label)
         is_value = (one.start, one.end) == label.value[:2]
-        is_sure = label.way in ("by a colon", "beside it")
+        is_sure = label.way in SURE_WAYS
         return {
             "labelled": 1.0,
             f"label fits, {label.way}": fit,
@@ -52,7 +56,7 @@ class Layout:
         if not (under := list(form.options_under(one.start, one.end))):
             return {}
         group, option = under[0]
-        is_ticked = "several ticks" in one.traits or all(own.is_ticked for _, own in under)
+        is_ticked = all(own.is_ticked for _, own in under)
         return {
             "ticked": float(is_ticked),
             "not ticked": float(not is_ticked),
@@ -97,7 +101,7 @@ def _of_lines(one: Candidate, form: Form, under: range) -> dict[str, float]:
 
 
 def _holds_a_label(one: Candidate, form: Form) -> bool:
-    sure = (own for own in form.labelled if own.way in ("by a colon", "beside it"))
+    sure = (own for own in form.labelled if own.way in SURE_WAYS)
     return any(one.start <= own.label_start and own.value.start < one.end for own in sure) or one.text.endswith(":")
 
 

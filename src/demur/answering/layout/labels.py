@@ -8,6 +8,8 @@ from demur.answering.layout.lines import Line, Part
 
 Way = Literal["by a colon", "beside it", "before a figure", "above it", "above its block"]
 
+SURE_WAYS: tuple[Way, ...] = ("by a colon", "beside it")
+
 _COLON = re.compile(r"(?<!\d):(?!//)|:(?![\d/])(?! \d\d\b)")
 _BEFORE_A_FIGURE = re.compile(r"((?:[^\s\d]+ ){1,5}?)(?=(?:(?:[A-Z]{2,3}|\W) )?\S*\d)")
 _LAST_WORDS = re.compile(r"(?<=\d )(?:[^\s\d]+ ){0,2}[^\s\d]+$|(?<= )[^\s\d]+(?: (?i:no\.?|number|date|id|#))?$")
@@ -54,6 +56,8 @@ def labelled_in(lines: Sequence[Line], heading: str = "") -> list[Labelled]:
             block = None
         if len(pieces) == 2 and pieces[0].is_marked and _may_label(pieces[1].part.text):
             block, depth = pieces[0].part, 1
+        # In prose, only a colon or a gap makes a label.
+        own = [one for one in own if line.is_bare or one.way in SURE_WAYS or (one.way == "above it" and block)]
         found += [one for whole in own for one in (whole, *_halves(whole))]
         above = pieces
     return found

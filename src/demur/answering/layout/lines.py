@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from demur.documents.wording import ITEM_MARK
+
 _LINE = re.compile(r"\S(?:[^\r\n\f]*\S)?")
 _GAP = re.compile(r"\s*(?:[|\t\u00b7]|\s\s|(?: ?\.){3,}|_{3,})[\s|]*")
 _RULE = re.compile(r"[-=+|:_*~ ]+")
@@ -32,7 +34,8 @@ class Line(NamedTuple):
     def is_bare(self) -> bool:
         """Whether it is like a line of a form, and unlike one of prose."""
         text = self.whole.text
-        return len(text) <= _LONGEST_BARE and sum(word.islower() for word in text.split()) <= _MOST_SMALL_WORDS
+        is_short = len(text) <= _LONGEST_BARE and not ITEM_MARK.match(text)
+        return is_short and sum(word.islower() for word in text.split()) <= _MOST_SMALL_WORDS
 
 
 def lines_of(text: str, offset: int = 0) -> list[Line]:

@@ -65,7 +65,7 @@ def with_every_tick(candidate: Candidate, forms: Sequence[Form], field: Field) -
         names_it = field.choices or (group.label and 2 * len(candidate.text) > len(option.words.text))
         if form and names_it and option.is_ticked and (ticked := group.ticked)[1:]:
             start, end = ticked[0].start, ticked[-1].end
-            traits = {**candidate.traits, "several ticks": 1.0}
             found = Found(start, end, None, SEVERAL_TICKED)
-            return replace(candidate, excerpt=form.excerpt, start=start, end=end, traits=traits, found=found)
+            every = replace(candidate, excerpt=form.excerpt, start=start, end=end, found=found)
+            return replace(candidate, given_as=every)
     return candidate

@@ -166,19 +166,27 @@ class _Gatherer:
         names_come_first = not self._last or self._last.start < self._last_figures
         if above and names_come_first and not _OWN_WORDS.search(line.whole.text):
             entry.start, entry.cells = self._waiting.pop().whole.start, {}
+        elif above and (column := _widest(cells)) is not None and cells[column][0].text[0].islower():
+            if not self._last or self._last.block.page < line.block.page:  # Its cell begins a line higher.
+                entry.start = above.whole.start
+                cells[column].insert(0, self._waiting.pop().whole)
         self._settle(line)
         self.series.entries.append(entry)
         self._last, self._last_figures, self.last_sum = entry, line.whole.start, None
 
     def _extend(self, entry: Entry, line: Printed, cells: Cells) -> None:
         entry.end = line.whole.end
-        wordy = [column for column, parts in entry.cells.items() if _is_words(parts)]
-        if not wordy and not line.header:
+        if (widest := _widest(entry.cells)) is None and not line.header:
             entry.cells = {}
         elif entry.cells:
-            widest = max(wordy, key=lambda column: len(entry.cells[column][0].text), default=0)
-            for column, parts in (cells or {widest: [line.whole]}).items():
+            for column, parts in (cells or {widest or 0: [line.whole]}).items():
                 entry.cells.setdefault(column, []).extend(parts)
+
+
+def _widest(cells: Cells) -> int | None:
+    """The column of the description."""
+    wordy = (column for column, parts in cells.items() if _is_words(parts))
+    return max(wordy, key=lambda column: len(cells[column][0].text), default=None)
 
 
 def _is_words(cell: Sequence[Part]) -> bool:

@@ -52,8 +52,8 @@ def _add_ticks(sheet: Sheet) -> None:
     ):
         key, options = f"tick{number}", listed.split("|")
         options = random.sample(options, random.randint(2, len(options)))
-        chosen = random.choice(options) if writer.chance(0.8) else None
-        pairs = [(ticked, tag(key, option)) if option == chosen else (empty, option) for option in options]
+        chosen = random.sample(options, random.choices((0, 1, 2), (20, 72, 8))[0])
+        pairs = [(ticked, tag(key, option)) if option in chosen else (empty, option) for option in options]
         boxes = [" ".join(pair[::-1] if boxes_follow else pair) for pair in pairs]
         sheet.add_lines([f"{label}{'' if label.endswith('?') else ':'}{gap}{gap.join(boxes)}"])
         named = "<it>?" if label.endswith("?") else f"{_ASKING}|Which <it> {{is ticked|was chosen|was selected}}?"

@@ -14,6 +14,8 @@ Row = list[list[Fragment]]
 
 _FURTHEST_ROW, _FURTHEST_WRAP = 3.2, 1.45
 """In type sizes, from the line above: for a new row, and for the next line of a cell."""
+_HALF_A_LINE = 0.85
+_SUM = re.compile(r"(?:[A-Z]{3})?\W*\d[\d\W]*(?:[A-Z]{3})?")
 _FIGURE = re.compile(r"\W*\d[\d\W]*")
 
 
@@ -95,6 +97,8 @@ def _without_halves(columns: Spans, lines: Sequence[Line]) -> Spans:
 def _rows(lines: Sequence[Line], columns: Spans) -> list[Row]:
     starts, size = [left for left, _ in columns], lines[0][0].size
     steps = [below[0].baseline - above[0].baseline for above, below in pairwise(lines)]
+    if min(steps) < _HALF_A_LINE * size and (centred := _centred_rows(lines, starts)):
+        return centred
     wrap = min(_FURTHEST_WRAP * size, max(1.15 * min(steps), 1.3 * size))
     rows: list[Row] = []
     for line, step in zip(lines, [wrap + 1, *steps], strict=True):
@@ -103,6 +107,20 @@ def _rows(lines: Sequence[Line], columns: Spans) -> list[Row]:
             rows.append([[] for _ in columns])
         for one in line:
             rows[-1][bisect(starts, one.left) - 1].append(one)
+    return rows
+
+
+def _centred_rows(lines: Sequence[Line], starts: Sequence[float]) -> list[Row]:
+    """Where figures stand at half the height of a cell that wraps, each line belongs to the nearest figures."""
+    figures = [line for line in lines[1:] if line[-1].left >= starts[-1] and _SUM.fullmatch(line[-1].text)]
+    if 3 * len(figures) < len(lines) - 1:
+        return []
+    heights = [line[0].baseline for line in (lines[0], *figures)]
+    borders = [(above + below) / 2 + 0.5 for above, below in pairwise(heights)]
+    rows: list[Row] = [[[] for _ in starts] for _ in heights]
+    for line in lines:
+        for one in line:
+            rows[bisect(borders, line[0].baseline)][bisect(starts, one.left) - 1].append(one)
     return rows
 
 
