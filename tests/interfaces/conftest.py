@@ -19,8 +19,8 @@ def running():
     """Starts a command that serves, and gives its address and its process."""
 
     @contextmanager
-    def start(*arguments):
-        command = [sys.executable, "-m", "demur", *map(str, arguments), "--port=0"]
+    def start(*arguments, port=0):
+        command = [sys.executable, "-m", "demur", *map(str, arguments), f"--port={port}"]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             try:
                 said = (re.match(r"Serving at (http://127\.0\.0\.1:\d+)/ ", line) for line in process.stderr)

@@ -7,7 +7,10 @@ import pytest
 from corpus import BUILDER, LIGHTHOUSE, UNANSWERED, facts
 
 from demur.labels.example import Example, Gold
+from demur.labels.predictions import Prediction
 from demur.labels.squad import write_squad
+from demur.report.page import short_names
+from demur.report.systems import System
 from demur.training.recipes import RECIPES
 
 KEYS = {"answer", "start", "end", "confidence", "context", "source", "page", "section", "closest", "kind", "metadata"}
@@ -96,7 +99,7 @@ def test_one_question_is_counted_in_the_singular(cli, tmp_path):
     assert cli("evaluate", data, "--predictions", tmp_path / "one.json").out.startswith("1 question ")
 
 
-def test_the_report_is_one_file_in_which_markup_stays_text(cli, trained, tmp_path, page):
+def test_the_report_is_one_file_in_which_markup_stays_text(cli, trained, tmp_path, page, check_access):
     markup = "<img src=x onerror=alert(1)> $x_{$"
     trap = Example(
         id="<i>",
@@ -128,8 +131,24 @@ def test_the_report_is_one_file_in_which_markup_stays_text(cli, trained, tmp_pat
         "Attention", "The most confident mistakes",
     ]  # fmt: skip
     assert f"Who built {markup}?" in page.inner_text("body") and not page.locator("img[src=x]").count()
-    assert [page.locator(f"img[alt*={name}]").count() for name in ("self-attention", "context-query")] == [1, 2]
+    assert [page.locator(f"svg[aria-label*={name}]").count() for name in ("self-attention", "context-query")] == [1, 2]
     assert "The self-attention of tiny is not drawn" in page.inner_text("body")
+    assert page.locator("table").first.locator("th").all_inner_texts()[1:4] == ["reader", "tiny", "<b>.json"]
+    assert page.locator("svg[aria-label^='Training loss']").count() == 2
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(22, 25, 30)"
+    check_access(page)
+
+
+def test_the_share_answered_at_a_rate_moves_by_whole_thresholds():
+    given = [(0.9, "Ada"), (0.8, "Ada"), (0.8, "Bo")]
+    examples = [Example(id=str(at), question="Who?", context="Ada", answers=(Gold("Ada", 0),)) for at in range(3)]
+    system = System("a", examples, {str(at): Prediction(text, sure) for at, (sure, text) in enumerate(given)})
+    assert [system.share_answered_at(rate) for rate in (0.1, 0.34)] == [1 / 3, 1]
+
+
+def test_systems_are_named_by_the_end_of_their_paths():
+    names = ["/data/published/bert.json", "runs/a/out.json", "runs/b/out.json", "tiny"]
+    assert short_names(names) == ["bert.json", "a/out.json", "b/out.json", "tiny"]
 
 
 def test_no_output_replaces_a_document_or_belies_its_name(cli, files, tmp_path):
@@ -155,7 +174,7 @@ def test_the_report_marks_the_predicted_place_and_the_gold_and_fits_a_phone(cli,
         .startswith('Ada came. <span class="gold">Hugo</span> left. <mark>Ada')
     )
     text = page.inner_text("body")
-    assert "max_error: 0.3" in text and "(0.00 to 27.75)" in text and "Answer versus" in text
+    assert "held to at most 30% wrong" in text and "(0.00 to 27.75)" in text and "Answer versus" in text
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 

@@ -38,6 +38,7 @@ def test_keys_judge_a_kill_loses_nothing_and_the_end_is_a_reader(page, running, 
         expect(page.locator("#source")).to_contain_text("<b>Zed</b> lives there")
         expect(page.locator("mark")).to_have_text(page.text_content("#verdict"))
         check_access(page)
+        expect(page.locator("mark")).to_be_in_viewport()
         press(page, "y", "1 of 14 judged")
         press(page, "s", "1 of 14 judged, 1 skipped")
         press(page, "n", "2 of 14 judged, 1 skipped")

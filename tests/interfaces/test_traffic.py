@@ -83,9 +83,9 @@ def test_other_questions_are_answered_while_a_changed_file_is_taken_in(tiny, tmp
 @pytest.mark.parametrize("name", ["secret.key", "../served0/secret.key", "/etc/hostname"])
 def test_only_an_indexed_document_is_shown(server, name):
     with httpx.Client(base_url=server, trust_env=False) as client:
-        folder = client.post("/ui/documents", json={}).json()["sources"][0].rpartition("/")[0]
+        folder = client.post("/ui/documents", json={}).json()["files"][0]["source"].rpartition("/")[0]
         shelf = client.post("/ui/shelf", json={}).json()["shelf"]
         client.post("/ui/file", params={"shelf": shelf, "name": "../up.txt"}, content=b"Ada.")
-        assert client.post("/ui/documents", json={"shelf": shelf}).json()["sources"] == ["_/up.txt"]
+        assert client.post("/ui/documents", json={"shelf": shelf}).json()["files"][0]["source"] == "_/up.txt"
         for body in ({"source": f"{folder}/{name}"}, {"source": name}, {"source": name, "shelf": shelf}):
             assert "not among these documents" in client.post("/ui/source", json=body | {"quote": ""}).json()["error"]

@@ -26,6 +26,15 @@ _KEYS = ("question", "type", "many", "date_order", "choices", "pattern", "column
 _EXAMPLE = 'law = { question = "Which law applies?" }'
 
 
+class FaultyField(DemurError):
+    """With its parts, for a form that marks the field."""
+
+    cause: str = ""
+    names: Sequence[str] = ()
+    """The field's, and then a column's."""
+    key: str = ""
+
+
 class _Fault(Exception):
     def __init__(self, cause: object, *keys: str) -> None:
         """`keys`: the way to the faulty value, from the outside in."""
@@ -65,7 +74,9 @@ def _checked(tables: Mapping[str, object], origin: str, text: str) -> list[Field
     try:
         return _fields(tables, "", RESERVED)
     except _Fault as fault:
-        raise DemurError(f"{origin}{_line(text, fault.keys)}, field {'.'.join(fault.names)}: {fault.cause}") from None
+        error = FaultyField(f"{origin}{_line(text, fault.keys)}, field {'.'.join(fault.names)}: {fault.cause}")
+        error.cause, error.names, error.key = str(fault.cause), fault.names, fault.keys[-1]
+        raise error from None
 
 
 @contextmanager

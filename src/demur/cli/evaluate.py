@@ -76,9 +76,9 @@ def evaluate(
     if report:
         from demur.report.page import report_html
 
-        settings = {"max_error": max_error, "max_answer_words": max_answer_words, "precision": precision}
-        documents_named = ", ".join(map(str, document_paths or ())) or None
-        write_text(report, report_html(data.name, systems, settings | {"documents": documents_named}), is_output=True)
+        remarks = [f"Checkpoints ran in {precision}."] if precision else []
+        remarks += [f"The questions were asked of {', '.join(map(str, document_paths))}."] if document_paths else []
+        write_text(report, report_html(data.name, systems, options, remarks), is_output=True)
         say(f"Wrote {report}.")
     if json:
         results = [system.metrics | system.best_scores | {"system": system.name} for system in systems]

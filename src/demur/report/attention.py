@@ -39,7 +39,7 @@ def attention_maps(systems: Sequence[System], example: Example) -> Iterator[str]
                         )
                         continue
                     yield attention_plot(
-                        f"{name[-40:]}\n{label}",
+                        f"{name}: {label}",
                         weights,
                         context,
                         context if output == "self_attention" else window.question,

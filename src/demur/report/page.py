@@ -1,11 +1,13 @@
 """The HTML report: one file that needs no network. Every text from the data is escaped here."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from itertools import islice
+from pathlib import Path, PurePath
 
+from demur.answering.options import Options
 from demur.errors import count_of
 from demur.metrics import LABELS, shown, summarise
 from demur.report import plots
@@ -13,26 +15,15 @@ from demur.report.attention import attention_maps, example_for_maps
 from demur.report.intervals import cautious_intervals, sampling_units
 from demur.report.mistakes import mistake_html
 from demur.report.systems import System
+from demur.text.sentences import encodable
 
 QUESTION_WORDS = ("what", "who", "where", "how", "when", "which", "why")
 _MISTAKES = 8
-_LONGEST_NAME = 16
+_RATES = (0.2, 0.1, 0.05)
 
 _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<style>
-body { max-width: 64rem; margin: 0 auto; padding: 1.5rem; font: 15px/1.5 system-ui, sans-serif; color: #1d232a; }
-h2 { margin: 2.2rem 0 .3rem; } h1, h3, li, p { overflow-wrap: anywhere; }
-table { display: block; overflow-x: auto; border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: .25rem .5rem; border-bottom: 1px solid #dde; text-align: right; }
-tr > :first-child { text-align: left; }
-td small { display: block; white-space: nowrap; }
-small, .note { color: #585f68; } img { max-width: 100%; vertical-align: top; }
-mark { background: #ffc9c2; } .gold { text-decoration: underline .2em #1a7f37; } dt { font-weight: 600; }
-.map { display: inline-block; max-width: 100%; overflow-x: auto; vertical-align: top; } .map img { max-width: none; }
-article { margin: 1rem 0; padding-left: .9rem; border-left: 3px solid #dde; } article p { margin: .15rem 0; }
-</style>"""
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
 _GLOSSARY = """<dl>
 <dt>EM, F1<dd>Whether an answer equals a gold one, and how many of their words agree. Rightly declining scores 100.
 <dt>AvNA<dd>Answer versus no answer: how often the choice to answer or to decline was right, whatever was said.
@@ -48,7 +39,7 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     body = "".join(
         f"<tr><th>{first}</th>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>" for first, *cells in rows
     )
-    return f"<table><tr>{''.join(f'<th>{escape(name)}</th>' for name in header)}</tr>{body}</table>"
+    return f"<table tabindex=0><tr>{''.join(f'<th>{escape(name)}</th>' for name in header)}</tr>{body}</table>"
 
 
 def _section(title: str, note: str, *parts: str) -> str:
@@ -120,7 +111,8 @@ def _mistakes(systems: Sequence[System]) -> str:
 
 def _pictures(systems: Sequence[System]) -> Iterator[str]:
     note = "Answers are added from the most confident down. A file without confidences is one point."
-    yield _section("The price of answering more", note, plots.risk_plot(systems))
+    note += " The table takes the best threshold with hindsight, so it promises nothing."
+    yield _section("The price of answering more", note, _answered_at(systems), plots.risk_plot(systems))
     if any(system.reader and system.reader.parts.manifest.curves for system in systems):
         yield _section("Training", "Each reader is validated on its own run's questions.", plots.curves_plot(systems))
     if (example := example_for_maps(systems[0].examples)) and (maps := list(attention_maps(systems, example))):
@@ -130,33 +122,61 @@ def _pictures(systems: Sequence[System]) -> Iterator[str]:
         yield _section("Attention", note, *maps)
 
 
-def _setting(systems: Sequence[System], shown_as: Sequence[System], settings: Mapping[str, object]) -> str:
+def _answered_at(systems: Sequence[System]) -> str:
+    rows = []
+    for rate in _RATES:
+        shares = (system.share_answered_at(rate) for system in systems)
+        rows.append(
+            [f"at most {rate:.0%} wrong", *("no confidences" if one is None else f"{one:.1%}" for one in shares)]
+        )
+    return _table(["share answered", *(one.name for one in systems)], rows)
+
+
+def _setting(systems: Sequence[System], shown_as: Sequence[System], options: Options, remarks: Sequence[str]) -> str:
     names = [
         f"<li><b>{escape(short.name)}</b>: {escape(own.name)}</li>"
         for own, short in zip(systems, shown_as, strict=True)
         if own.name != short.name
     ]
-    given = "; ".join(f"{name}: {escape(str(value or 'not set'))}" for name, value in settings.items())
-    note = f"The readers ran with {given}." if any(system.reader for system in systems) else ""
+    rate, words = options.max_error, options.max_answer_words
+    notes = [
+        f"The readers were held to at most {100 * rate:g}% wrong answers." if rate else "No error rate was asked for."
+    ]
+    notes += [f"Answers had at most {words} words."] * bool(words) + list(remarks)
+    notes = notes if any(system.reader for system in systems) else []
     if not all(system.reader for system in systems):
-        note += " A predictions file is scored as it is, whatever settings it was made with."
-    return _section("Systems and settings", note, f"<ul>{''.join(names)}</ul>" if names else "")
+        notes.append("A predictions file is scored as it is, whatever settings it was made with.")
+    return _section("Systems and settings", escape(" ".join(notes)), f"<ul>{''.join(names)}</ul>" if names else "")
 
 
-def report_html(data_name: str, named: Sequence[System], settings: Mapping[str, object]) -> str:
+def short_names(names: Sequence[str]) -> list[str]:
+    """Of each path, as much of its end as tells it from the others."""
+    paths = [PurePath(name).parts for name in names]
+
+    def short(parts: tuple[str, ...]) -> str:
+        others = [other for other in paths if other != parts]
+        size = next((size for size in range(1, len(parts)) if all(one[-size:] != parts[-size:] for one in others)), 0)
+        return str(PurePath(*parts[-size:]))
+
+    return list(map(short, paths))
+
+
+def report_html(data_name: str, named: Sequence[System], options: Options, remarks: Sequence[str]) -> str:
+    """`remarks`: sentences on how the readers ran."""
     title = f"{escape(data_name)}: {count_of(len(named[0].examples), 'question')}"
     systems = [
-        replace(one, name=f"system {number}") if len(one.name) > _LONGEST_NAME else one
-        for number, one in enumerate(named, 1)
+        replace(one, name=name) for one, name in zip(named, short_names([one.name for one in named]), strict=True)
     ]
-    with plots.plot_style():
-        sections = [
-            _setting(named, systems, settings),
-            *_scores(systems),
-            _section("What the figures mean", "", _GLOSSARY),
-            _confusion(systems),
-            _by_question_word(systems),
-            *_pictures(systems),
-            _mistakes(systems),
-        ]
-    return "\n".join([_HEAD, f"<title>{title}</title><h1>{title}</h1>", *sections, "</html>\n"])
+    sections = [
+        _setting(named, systems, options, remarks),
+        *_scores(systems),
+        _section("What the figures mean", "", _GLOSSARY),
+        _confusion(systems),
+        _by_question_word(systems),
+        *_pictures(systems),
+        _mistakes(systems),
+    ]
+    style = Path(__file__).with_name("style.css").read_text("utf-8")
+    return encodable(
+        "\n".join([_HEAD, f"<style>{style}</style><title>{title}</title><h1>{title}</h1>", *sections, "</html>\n"])
+    )

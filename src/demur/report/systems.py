@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from demur.labels.example import Example
 from demur.labels.predictions import Prediction
@@ -37,6 +38,15 @@ class System:
         rows = zip(self.examples, self.outcomes, strict=True)
         given = [(example, self.predictions[example.id], outcome) for example, outcome in rows if outcome.answered]
         return sorted(given, key=lambda row: -(row[1].confidence or 0))
+
+    def share_answered_at(self, rate: float) -> float | None:
+        """Of all the questions, at the most lenient threshold that holds the rate. None without confidences."""
+        answered = wrong = most = 0
+        for _, tied in groupby(self.answers, key=lambda row: row[1].confidence):
+            outcomes = [outcome for _, _, outcome in tied]
+            answered, wrong = answered + len(outcomes), wrong + sum(one.wrong for one in outcomes)
+            most = answered if wrong <= rate * answered else most
+        return most / len(self.examples) if self.has_confidences else None
 
     @property
     def has_confidences(self) -> bool:

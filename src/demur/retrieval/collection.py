@@ -15,7 +15,7 @@ from demur.documents.blocks import ParsedDocument
 from demur.documents.guarded import extract
 from demur.errors import DemurError
 from demur.retrieval.catalogue import Catalogue
-from demur.retrieval.conditions import Condition
+from demur.retrieval.conditions import Condition, Without
 from demur.retrieval.listing import Listing, Version
 from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
@@ -30,7 +30,7 @@ class Collection:
 
     def __init__(self, listing: Listing) -> None:
         self.listing, self._watcher = listing, Watcher(listing)
-        self._conditions: Sequence[Condition] = ()
+        self._conditions: Sequence[Condition | Without] = ()
         self._last_narrowed: tuple[Catalogue, Catalogue] | None = None
         self._use(lambda _: None)
 
@@ -42,7 +42,7 @@ class Collection:
         """The files in the folders that could not be read, each with the reason."""
         return {name: cause for name, cause in self._watcher.skipped.items() if self._is_wanted(name)}
 
-    def where(self, conditions: Sequence[Condition]) -> "Collection":
+    def where(self, conditions: Sequence[Condition | Without]) -> "Collection":
         narrowed = copy.copy(self)
         narrowed._conditions = [*self._conditions, *conditions]  # noqa: SLF001
         narrowed.sources()  # Refuses a filter that leaves nothing.

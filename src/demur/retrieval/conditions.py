@@ -30,6 +30,13 @@ class Condition(NamedTuple):
         )
 
 
+class Without(NamedTuple):
+    sources: frozenset[str]
+
+    def holds_for(self, source: str, _: Mapping[str, Any]) -> bool:
+        return source not in self.sources
+
+
 def condition_of(key: str, wanted: object) -> Condition:
     choices = wanted if isinstance(wanted, list | tuple | set | frozenset) else [wanted]
     try:

@@ -26,6 +26,11 @@ class Version(NamedTuple):
     stamp: Stamp
 
 
+class NothingToRead(DemurError):
+    skipped: Mapping[str, str] = {}
+    """Each file, with its cause."""
+
+
 class Listing:
     """Paths keep the form that they were given in, even if the working folder changes later."""
 
@@ -51,9 +56,11 @@ class Listing:
             if self.scope.patterns
             else f"Name a folder with {KINDS} files."
         )
-        return DemurError(
+        error = NothingToRead(
             f"{str(self.scope) or 'What was given'} holds no document that can be read. {remedy}{reasons_for(skipped)}"
         )
+        error.skipped = skipped
+        return error
 
     def place(self, name: str | Path) -> Path:
         return Path(name) if Path.cwd() == self.base else self.base / name

@@ -19,9 +19,9 @@ from demur.retrieval.held import Document
 from demur.server import schemas
 from demur.server.basics import new_app
 from demur.server.lanes import Lanes
-from demur.server.limits import UPLOAD_ROUTE, AsciiJson
+from demur.server.limits import UPLOAD_ROUTE, AsciiJson, refusal
 from demur.server.page_routes import page_routes
-from demur.server.shelves import Shelves
+from demur.server.shelves import ShelfGone, Shelves
 
 _STATUSES = {408: "The body stopped arriving", 413: "Too large", 422: "Malformed", 503: "The queue is full"}
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -42,12 +42,14 @@ def make_app(reader: Reader, documents: Collection | None, hosts: Container[str]
         shelves.clear()
 
     app = new_app("index.html", hosts, host_for_all=bool(documents), lifespan=lifespan)
+    app.add_exception_handler(ShelfGone, lambda _, error: refusal(410, str(error)))
     app.include_router(page_routes(reader, documents, lanes, shelves))
 
     @app.get("/health")
     async def health() -> schemas.Health:
         manifest = reader.parts.manifest
-        rates = {str(regime): one.lowest_rate for regime, one in manifest.calibration.items() if one.thresholds}
+        valid = ((regime, reader.parts.calibration_for(regime)) for regime in manifest.calibration)
+        rates = {str(regime): one.lowest_rate for regime, one in valid if one and one.thresholds}
         return schemas.Health(status="ok", model=manifest.name, documents=bool(documents), lowest_error_rates=rates)
 
     @app.post("/ask", response_model=schemas.Reply, responses=_REFUSALS)

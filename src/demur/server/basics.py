@@ -59,7 +59,7 @@ def view_of_page(
 ) -> dict[str, Any]:
     """For a PDF or a scan, also the page's picture, with the quote's boxes on it."""
     text = document.pages[index := (page or 1) - 1]
-    view = view_of(text, quote, start) | {"pages": len(document.pages) if document.numbered else None}
+    view = view_of(text, quote, start) | {"page": page, "pages": len(document.pages) if document.numbered else None}
     if document.sheets:
         from demur.documents.formats.pdf.picture import picture_of
 

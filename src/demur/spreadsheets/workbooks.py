@@ -55,6 +55,8 @@ def written_workbook(
                     sheet.write_datetime(number, column, value, style(shaded, "yyyy-mm-dd"))
                 elif isinstance(value, str | date) and value:
                     sheet.write_string(number, column, encodable(str(value)), style(shaded, None))
+                elif value == "" and shown:
+                    sheet.write_string(number, column, "", style(shaded, shown))
                 elif value is not None and value != "":
                     sheet.write_number(number, column, value, style(shaded, shown))
 

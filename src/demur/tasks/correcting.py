@@ -10,10 +10,10 @@ from demur.documents.attachments import Part
 from demur.errors import DemurError
 from demur.files import reading
 from demur.labels.judged.answer_files import open_answers
-from demur.labels.judged.judgements import NO_ANSWER, Judgement, judgements_in
+from demur.labels.judged.judgements import NO_ANSWER, Judgement, as_correction, judgements_in, unquoted
 from demur.retrieval.scope import Scope
 from demur.saving import locked, require_writable
-from demur.tasks.corrections import by_source, quote_in, unquoted
+from demur.tasks.corrections import by_source, quote_in
 from demur.tasks.evidence import Evidence
 from demur.tasks.review import ChangedElsewhere
 
@@ -104,5 +104,4 @@ def _cells(one: Judgement, words: Words, part: Part) -> Mapping[str, str]:
     if not (quote := quote_in(part[1], words.text, one.question, words.page, words.start)):
         raise DemurError(f"The document does not hold the words given for {one.field}. Select them in its text.")
     place = {"correction_page": str(part[1].page_number(quote.page) or ""), "correction_start": str(quote.start)}
-    text = f'"{quote.text}"' if quote.text.lower() == NO_ANSWER else quote.text
-    return {"correct": "no", "correction": text} | place
+    return {"correct": "no", "correction": as_correction(quote.text)} | place

@@ -12,7 +12,7 @@ from demur.answering.request import as_written_in
 from demur.answering.wording import terms_in
 from demur.documents.blocks import ParsedDocument
 from demur.errors import DemurError, count_of, some_of, warn
-from demur.labels.judged.judgements import NO_ANSWER, Judgement
+from demur.labels.judged.judgements import NO_ANSWER, Judgement, unquoted
 from demur.metrics import normalise
 from demur.readers.parts import Parts
 from demur.readers.rows import rows_of
@@ -77,11 +77,6 @@ def corrected_in(path: Path, rows: Sequence[Judgement], scope: Scope) -> list[Co
     if not found:
         raise DemurError(f"{path} has no correction to learn from. Make some with: demur review {path} --by-document")
     return found
-
-
-def unquoted(correction: str) -> str:
-    """A document may really say "None". As a correction, that word stands in quotes."""
-    return correction[1:-1] if correction.lower() == f'"{NO_ANSWER}"' else correction
 
 
 def by_source(rows: Sequence[Judgement]) -> dict[str, list[Judgement]]:

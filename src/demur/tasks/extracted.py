@@ -4,23 +4,21 @@ import codecs
 import csv
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-from demur.answering.candidate import KINDS_WITH_LINES
 from demur.answering.fields import Field
 from demur.errors import DemurError, count_of
 from demur.saving import written
 from demur.spreadsheets.tables import guard_cell
 from demur.spreadsheets.workbooks import Cell, written_workbook
+from demur.tasks.cells import is_doubtful, shown, words_in
 from demur.tasks.journal import Rows
 
 SUFFIXES = (".xlsx", ".csv", ".jsonl")
-_DOUBTFUL_BELOW = 0.7
-"""An answer with less confidence is marked for a person to check."""
 _DIGITS_KEPT = 15
 
 _EVIDENCE = """source field question answer value confidence context page start end section currency note kind reader
@@ -57,7 +55,7 @@ def _write_csv(file: BinaryIO, fields: Sequence[Field], files: Iterable[Rows]) -
         for number, record in enumerate(records or [[]]):
             rows = once + record
             cells = [_cell(field, rows) for field in asked]
-            shown = [
+            texts = [
                 str(cell.value) if isinstance(cell.value, Decimal | date) else guard_cell(cell.value) for cell in cells
             ]
             check = "; ".join(field.name for field, cell in zip(asked, cells, strict=True) if cell.shaded)
@@ -66,28 +64,25 @@ def _write_csv(file: BinaryIO, fields: Sequence[Field], files: Iterable[Rows]) -
                 for row in (record if number else rows)
             ]
             notes = map(guard_cell, (*(_currency(field, rows) for field in sums), check, _notes(rows)))
-            table.writerow([guard_cell(rows[0]["source"]), *shown, *notes, json.dumps(evidence, ensure_ascii=False)])
+            table.writerow([guard_cell(rows[0]["source"]), *texts, *notes, json.dumps(evidence, ensure_ascii=False)])
 
 
-def write_workbook(file: BinaryIO, fields: Sequence[Field], files: Iterable[Rows]) -> None:
+def write_workbook(file: BinaryIO, fields: Sequence[Field], files: Iterable[Rows], is_judged: bool = False) -> None:
+    keys = [*_EVIDENCE, *["correct", "correction"] * is_judged]
     header = ["source", *(field.name for field in fields), "note"]
     listed = [field for field in fields if field.columns]
     sheets = [
         (field.name, ["source", "record", *(one.name[len(field.name) + 1 :] for one in field.columns)])
         for field in listed
     ]
-    with written_workbook(file, [("Fields", header), *sheets, ("Evidence", _EVIDENCE)]) as (table, *own, evidence):
+    with written_workbook(file, [("Fields", header), *sheets, ("Evidence", keys)]) as (table, *own, evidence):
         for rows in files:
             for field, add in zip(listed, own, strict=True):
                 for number, cells in _records(field, rows).items():
-                    add([Cell(rows[0]["source"]), Cell(number), *(_cell(one, cells) for one in field.columns)])
-            table([Cell(rows[0]["source"]), *(_cell(field, rows) for field in fields), Cell(_notes(rows))])
+                    add([Cell(rows[0]["source"]), Cell(number), *(_for_people(one, cells) for one in field.columns)])
+            table([Cell(rows[0]["source"]), *(_for_people(field, rows) for field in fields), Cell(_notes(rows))])
             for row in rows:
-                evidence([Cell(row[key], shaded=key == "answer" and is_doubtful(row)) for key in _EVIDENCE])
-
-
-def is_doubtful(row: Mapping[str, Any]) -> bool:
-    return bool(row["answer"]) and (row["confidence"] < _DOUBTFUL_BELOW or row["value"] is None or bool(row["note"]))
+                evidence([Cell(row.get(key), shaded=key == "answer" and is_doubtful(row)) for key in keys])
 
 
 def _records(field: Field, rows: Rows) -> dict[int, Rows]:
@@ -97,15 +92,22 @@ def _records(field: Field, rows: Rows) -> dict[int, Rows]:
     return records
 
 
-def _cell(field: Field, rows: Rows) -> Cell:
+def _for_people(field: Field, rows: Rows) -> Cell:
+    """A workbook's. One without a value shows "not found", and is still empty to a formula or a program."""
+    cell = _cell(field, rows, in_words=True)
+    is_absent = cell.value == "" and rows[0]["confidence"] is not None
+    return cell._replace(number_format=';;;"not found"') if is_absent else cell
+
+
+def _cell(field: Field, rows: Rows, in_words: bool = False) -> Cell:
     """The value, or the quote where there is none. Several are joined by semicolons. Records are counted."""
     if field.columns:
         records = _records(field, rows).values()
         return Cell(
             count_of(len(records), "record") if records else "", any(is_doubtful(row) for own in records for row in own)
         )
-    own = [row for row in rows if row["field"] == field.name and row["answer"]]
-    text = "; ".join(map(_shown, own))
+    own = [row for row in rows if row["field"] == field.name and words_in(row)]
+    text = "; ".join(shown(row, field.type if in_words else "text") for row in own)
     shaded = any(map(is_doubtful, own))
     if len(own) == 1 and own[0]["value"] and field.type in ("number", "money") and _survives_as_a_number(text):
         currency = "".join(f"\\{letter}" for letter in f" {_currency(field, rows)}".rstrip())
@@ -120,14 +122,8 @@ def _survives_as_a_number(value: str) -> bool:
     return len(value.lstrip("-").replace(".", "").strip("0")) <= _DIGITS_KEPT and not re.match(r"0\d|\d{16}", value)
 
 
-def _shown(row: Mapping[str, Any]) -> str:
-    if row["kind"] in KINDS_WITH_LINES:
-        return str(row["answer"])
-    return row["value"] or " ".join(row["answer"].split())
-
-
 def _currency(field: Field, rows: Rows) -> str:
-    return "; ".join(row["currency"] or "" for row in rows if row["field"] == field.name and row["answer"])
+    return "; ".join(row["currency"] or "" for row in rows if row["field"] == field.name and words_in(row))
 
 
 def _notes(rows: Rows) -> str:

@@ -163,13 +163,13 @@ class _Gatherer:
     def _add(self, line: Printed, cells: Cells) -> None:
         entry = Entry(line.block, line.whole.start, line.whole.end, cells)
         above = self._waiting[-1] if self._waiting and self._waiting[-1].block.page == line.block.page else None
+        opens_page = not self._last or self._last.block.page < line.block.page
         names_come_first = not self._last or self._last.start < self._last_figures
         if above and names_come_first and not _OWN_WORDS.search(line.whole.text):
             entry.start, entry.cells = self._waiting.pop().whole.start, {}
-        elif above and (column := _widest(cells)) is not None and cells[column][0].text[0].islower():
-            if not self._last or self._last.block.page < line.block.page:  # Its cell begins a line higher.
-                entry.start = above.whole.start
-                cells[column].insert(0, self._waiting.pop().whole)
+        elif above and opens_page and (column := _widest(cells)) is not None and cells[column][0].text[0].islower():
+            entry.start = above.whole.start  # Its cell begins a line higher.
+            cells[column].insert(0, self._waiting.pop().whole)
         self._settle(line)
         self.series.entries.append(entry)
         self._last, self._last_figures, self.last_sum = entry, line.whole.start, None

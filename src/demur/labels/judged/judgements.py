@@ -58,6 +58,15 @@ class Judgement:
     """For a cell of a record, that one's number."""
 
 
+def as_correction(words: str) -> str:
+    """A document may really say "None". As a correction, that word stands in quotes."""
+    return f'"{words}"' if words.lower() == NO_ANSWER else words or NO_ANSWER
+
+
+def unquoted(correction: str) -> str:
+    return correction[1:-1] if correction.lower() == f'"{NO_ANSWER}"' else correction
+
+
 class _InDocumentRow(ValueError):
     """A fault in the row for a whole document, which in a workbook stands on another sheet than the answers."""
 

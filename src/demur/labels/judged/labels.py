@@ -8,7 +8,7 @@ from typing import Any
 
 from demur.errors import DemurError, collecting_warnings, count_of, warn
 from demur.labels.judged.answer_files import AnswerFile
-from demur.labels.judged.judgements import NO_ANSWER, Judgement, judgements_in
+from demur.labels.judged.judgements import NO_ANSWER, Judgement, judgements_in, unquoted
 
 Contexts = Callable[[Path], Mapping[str, str]]
 """A questions file's contexts, by id."""
@@ -49,5 +49,5 @@ def labelled_rows(file: AnswerFile, contexts_in: Contexts) -> Iterator[tuple[str
             one.id, (one.entry.place, {"id": one.id, "question": one.question, "answers": []} | place)
         )[1]
         if (gold := one.correction or one.answer) and one.correction.lower() != NO_ANSWER:
-            row["answers"].append({"text": gold, "start": one.start if text and not one.correction else None})
+            row["answers"].append({"text": unquoted(gold), "start": one.start if text and not one.correction else None})
     return iter(rows.values())

@@ -1,123 +1,123 @@
-// What the questions are put to: a pasted text, dropped files, or the server's own documents.
+// The documents that questions are put to: the server's, or a visitor's own files and pasted text.
 import { call } from "./api.js";
-import { $, countOf, element, keep, remember } from "./dom.js";
-import { attempt, report } from "./status.js";
+import { countOf } from "./dom.js";
+import { state, update } from "./state.js";
+import { attempt } from "./status.js";
 
-const LONGEST_PARAGRAPH = 4500;
-const LARGEST_FILE = 20e6;
-let served = null, dropped = null, pasted = null;
-let opening = Promise.resolve(true);
+export const PASTED = "Pasted text.txt";
+const LONGEST_PARAGRAPH = 4500, LARGEST_FILE = 20e6, GONE = 410;
+const held = new Map(); // Each file by its name on the server, to send it again if the server loses it.
+let sentText = null, turn = Promise.resolve();
 
-const chosen = () => $("form").elements.from.value;
-
-function choose(from) {
-  $("form").elements.from.value = from;
-  keep("from", from);
-  document.dispatchEvent(new Event("librarychange"));
-}
+export const hasDocuments = (from) => Boolean(state.listings[from]?.files.length || (from === "own" && state.text.trim()));
 
 // Which of the reader's calibrations a question would meet.
 export function regime() {
-  if (chosen() === "text") return Array.from($("text").value).length > LONGEST_PARAGRAPH ? "documents" : "paragraphs";
-  return (chosen() === "served" ? served : dropped)?.regime;
+  const listing = state.listings[state.from];
+  if (state.from === "served" || !state.text.trim()) return listing?.regime ?? "documents";
+  const isAlone = !listing?.files.some((file) => file.source !== PASTED && !file.cause);
+  return isAlone && state.text.length <= LONGEST_PARAGRAPH ? "paragraphs" : "documents";
 }
 
-// Waits for files that are still opening. A short text is returned as it is, unless files are needed.
-export async function current(signal, tell, needsFiles = false) {
-  if (!(await opening)) {
-    opening = Promise.resolve(true);
-    throw new Error($("notice").textContent || "The files could not be opened.");
-  }
-  if (chosen() !== "text") return chosen() === "served" ? served : dropped;
-  const text = $("text").value;
-  if (!text.trim()) throw new Error("There is nothing to read yet. Paste a text, or drop files.");
-  if (regime() === "paragraphs" && !needsFiles) return { text };
-  if (pasted?.pastedText !== text) {
-    const files = [["pasted text.txt", new Blob([text])]];
-    pasted = { ...(await shelve(files, pasted, signal, tell)), pastedText: text };
-  }
-  return pasted;
+// Changes to the shelf go one at a time. One that fails holds up no other.
+function inTurn(work) {
+  const done = turn.then(work);
+  turn = done.catch(() => {});
+  return done;
 }
 
-async function shelve(files, replacing, signal, tell) {
-  const { shelf } = await call("ui/shelf", { shelf: replacing?.shelf }, signal);
-  const warnings = [];
-  for (const [number, [name, file]] of files.entries()) {
-    tell(`Opening ${name}…`, number / files.length);
-    if (file.size > LARGEST_FILE) warnings.push(`${name} is over 20 MB. Name it when starting demur serve.`);
-    else await call(`ui/file?${new URLSearchParams({ shelf, name })}`, file, signal);
-  }
-  if (warnings.length === files.length) throw new Error(warnings[0] ?? "That folder has no files.");
-  tell(`Reading ${countOf(files.length, "file")}…`);
-  const found = await call("ui/documents", { shelf }, signal);
-  return { ...found, shelf, warnings: [...warnings, ...found.warnings] };
+const placeOf = (from) => (from === "own" ? { shelf: state.shelf } : { without: state.setAside });
+const upload = (name, file, signal) => call(`ui/file?${new URLSearchParams({ shelf: state.shelf, name })}`, file, signal);
+
+async function list(from, signal) {
+  const listing = await call("ui/documents", placeOf(from), signal);
+  update({ listings: { ...state.listings, [from]: listing } });
+  return listing;
 }
 
-function open(listFiles) {
-  const before = opening;
-  opening = attempt("Opening…", async (signal, tell) => {
-    await before;
-    const replaces = Boolean(dropped);
-    showDropped(await shelve(await listFiles, null, signal, tell));
-    if (replaces) $("dropped-names").append(" (in place of the earlier ones)");
-    document.dispatchEvent(new Event("newfiles"));
-    choose("dropped");
-    $("question").focus();
+// The server forgets a shelf when it restarts. Then all that this page still holds is sent again.
+async function onShelf(work, signal) {
+  try {
+    if (state.shelf) return await work();
+  } catch (error) {
+    if (error.status !== GONE) throw error;
+  }
+  const isLost = (source) => source !== PASTED && ![...held.keys()].some((name) => `${source}/`.startsWith(`${name}/`));
+  const lost = (state.listings.own?.files ?? []).filter((file) => isLost(file.source));
+  const { shelf } = await call("ui/shelf", {}, signal);
+  for (const [name, file] of held) await call(`ui/file?${new URLSearchParams({ shelf, name })}`, file, signal);
+  sentText = "";
+  update({ shelf });
+  if (!lost.length) return work();
+  await list("own", signal);
+  throw new Error(`The server no longer has ${countOf(lost.length, "file")} of yours. Add ${lost.length > 1 ? "them" : "it"} again.`);
+}
+
+async function sendText(signal) {
+  const text = state.text.trim() && state.text;
+  if (text === sentText) return;
+  sentText = null;
+  await call("ui/remove", { shelf: state.shelf, name: PASTED }, signal);
+  if (text) await upload(PASTED, new Blob([text]), signal);
+  sentText = text;
+}
+
+// Waits for files that are still opening, and gives the documents as they are now, with the place to ask for them.
+export function current(from, signal) {
+  return inTurn(async () => {
+    if (from !== "own") return { place: placeOf("served"), listing: await list("served", signal) };
+    const listing = await onShelf(() => sendText(signal).then(() => list("own", signal)), signal);
+    return { place: placeOf("own"), listing };
   });
 }
 
-function showDropped(found) {
-  dropped = found;
-  keep("shelf", found.shelf);
-  describe("dropped", found);
+export function addFiles(given) {
+  return attempt("Opening…", (signal, tell) => inTurn(async () => {
+    const all = await given, files = all.filter(([, file]) => file.size <= LARGEST_FILE);
+    if (!all.length) throw new Error("That folder has no files.");
+    try {
+      for (const [number, [name, file]] of files.entries()) {
+        tell(`Opening ${name}…`, number / files.length);
+        const stored = await onShelf(() => upload(name === PASTED ? `${name}.txt` : name, file, signal), signal);
+        held.set(stored.name, file);
+        update({ from: "own" });
+      }
+      tell(`Reading ${countOf(files.length, "file")}…`);
+      if (files.length) await list("own", signal);
+    } catch (error) {
+      if (state.shelf) list("own").catch(() => {}); // What did arrive is on the shelf, so it must be in the list.
+      throw error;
+    }
+    const large = all.filter((pair) => !files.includes(pair)).map(([name]) => name);
+    if (large.length) throw new Error(`Left out, as over 20 MB: ${large.join(", ")}. Name such files when starting demur serve.`);
+  }));
 }
 
-function describe(from, found) {
-  const { sources, skipped, warnings } = found;
-  $(`${from}-choice`).hidden = false;
-  $(`${from}-names`).textContent = (sources.length > 3 ? countOf(sources.length, "file") : sources.join(", ")) +
-    (skipped.length ? `, and ${skipped.length} skipped` : "");
-  const faults = [...skipped.map((one) => `Skipped: ${one.cause}`), ...warnings];
-  const more = faults.length > 8 ? [`And ${faults.length - 8} more.`] : [];
-  $(`${from}-faults`).replaceChildren(...[...faults.slice(0, 8), ...more].map((fault) => element("li", {}, fault)));
+export function removeFile(source) {
+  const from = state.from;
+  return attempt("Removing…", (signal) => inTurn(async () => {
+    if (from === "served") update({ setAside: [...state.setAside, source] });
+    else {
+      const { name } = await onShelf(() => call("ui/remove", { shelf: state.shelf, name: source }, signal), signal);
+      held.delete(name);
+    }
+    await list(from, signal);
+  }));
 }
 
-async function filesIn(entry) {
-  if (entry.name.startsWith(".")) return [];
-  if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((...settle) => entry.file(...settle))]];
-  const [reader, found] = [entry.createReader(), []];
-  for (let some; (some = await new Promise((...settle) => reader.readEntries(...settle))).length; ) found.push(...some);
-  return (await Promise.all(found.map(filesIn))).flat();
+export function restoreServed() {
+  update({ setAside: [] });
+  return attempt("Reading…", (signal) => current("served", signal));
 }
 
-function onDrag(event) {
-  if (!event.dataTransfer.types.includes("Files")) return;
-  event.preventDefault();
-  document.body.classList.toggle("dropping", event.type === "dragover");
-  if (event.type !== "drop") return;
-  const lists = Array.from(event.dataTransfer.items).filter((item) => item.kind === "file").map((item) => {
-    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    return entry?.isDirectory ? filesIn(entry) : [[file.name, file]];
+export function startLibrary(signal) {
+  const served = state.health.documents;
+  update({ from: served ? state.from ?? "served" : "own" });
+  return inTurn(async () => {
+    if (served) await list("served", signal);
+    if (state.shelf) await list("own", signal).catch((error) => {
+      if (error.status !== GONE) throw error;
+      update({ shelf: null });
+    });
   });
-  open(Promise.all(lists).then((all) => all.flat()));
 }
-
-export async function startLibrary(hasDocuments) {
-  const [from, shelf] = ["from", "shelf"].map((key) => sessionStorage.getItem(key));
-  if (hasDocuments) describe("served", (served = await call("ui/documents", {})));
-  if (shelf) await call("ui/documents", { shelf }).then((found) => showDropped({ ...found, shelf }), () => report(""));
-  const available = { text: true, served, dropped };
-  if (!dropped || dropped.shelf === shelf) choose(available[from] ? from : served && !$("text").value ? "served" : "text");
-}
-
-remember($("text"));
-$("text").addEventListener("input", () => choose($("text").value || !(dropped || served) ? "text" : dropped ? "dropped" : "served"));
-for (const radio of $("form").elements.from) radio.onchange = () => choose(radio.value);
-for (const id of ["files", "folder"]) {
-  $(id).onchange = () => {
-    const files = Array.from($(id).files, (file) => [file.webkitRelativePath || file.name, file]);
-    $(id).value = "";
-    if (files.length) open(files.filter(([name]) => !/(^|\/)\./.test(name)));
-  };
-}
-for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag);

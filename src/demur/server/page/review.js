@@ -1,7 +1,8 @@
 // The review page: one answer at a time.
 import { call } from "./api.js";
 import { $, element, keep, percent, placeOf } from "./dom.js";
-import { showSource } from "./source.js";
+import { quoted } from "./quotes.js";
+import { sourceView } from "./source.js";
 import { attempt, report } from "./status.js";
 
 const KEYS = { y: "right", n: "wrong", a: "none", s: "skip", u: "undo", c: "correct" };
@@ -22,20 +23,19 @@ function show(state, afterInput = false) {
   $("file").textContent = state.file;
   $("count").textContent = `${state.judged} of ${state.size} judged` + (state.skipped ? `, ${state.skipped} skipped` : "");
   Object.assign($("done"), { max: state.size, value: state.judged });
-  $("item").hidden = $("evidence").hidden = $("stopping").hidden = $("finish").hidden = !item;
+  $("item").hidden = $("controls").hidden = $("evidence").hidden = $("stopping").hidden = $("finish").hidden = !item;
   $("undo").disabled = !judged.length;
   $("correction").value = selected = "";
   showRates();
   if (!item) return finish();
   $("written").textContent = "";
   $("question").textContent = item.field ? `${item.field}: ${item.question}` : item.question;
-  $("verdict").textContent = item.answer;
-  $("verdict").dataset.kind = item.kind ?? "";
+  $("verdict").replaceChildren(quoted(item.answer, item.kind));
   const isQuote = !item.value || item.value === item.answer.split(/\s+/).join(" ");
   $("value").textContent = isQuote ? "" : `In the table: ${item.value}`;
   $("evidence-title").textContent = placeOf(item) || "In its text";
   Object.assign($("missing"), { textContent: item.missing ?? "", hidden: !item.missing });
-  showSource($("source"), item.view);
+  $("source").replaceChildren(sourceView(item.view));
 }
 
 async function showRates() {

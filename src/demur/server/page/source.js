@@ -1,38 +1,42 @@
 // A source with a quote in place: the page's picture for a PDF, and the text for every file.
-import { element } from "./dom.js";
+import { button, element, onceShown } from "./dom.js";
 
-export function showSource(container, view) {
-  const mark = element("mark", {}, view.quote);
+// `turnTo` shows another page, if there is such a function. `key` tells this view's buttons from another's.
+export function sourceView(view, turnTo, key) {
+  const mark = view.quote && element("mark", {}, view.quote);
   const text = frame("The text around the quote", "text", view.before, mark, view.after);
-  if (!view.picture) {
-    container.replaceChildren(text);
-    return centre(text, mark);
-  }
+  if (mark) onceShown(text, () => centre(text, mark));
+  return element("div", { className: "source" }, view.pages > 1 && pager(view, turnTo, key), ...view.picture ? pictured(view, text) : [text]);
+}
+
+function pictured(view, text) {
   const boxes = view.boxes.map((shares) => {
     const [left, top, width, height] = shares.map((share) => `${100 * share}%`);
     const box = element("span", { className: "box" });
     Object.assign(box.style, { left, top, width, height });
     return box;
   });
-  const image = element("img", { src: view.picture, alt: "The page, with the quote marked" });
+  const image = element("img", { src: view.picture, alt: boxes.length ? "The page, with the quote marked" : "The page" });
   const picture = frame("The page", "picture", element("div", { className: "sheet" }, image, ...boxes));
-  const asText = element("details", { open: !boxes.length }, element("summary", {}, "The page as text"), text);
-  image.onload = () => boxes.length && centre(picture, boxes[0]);
-  asText.ontoggle = () => centre(text, mark);
-  container.replaceChildren(picture, asText);
+  if (boxes.length) onceShown(image, () => centre(picture, boxes[0]));
+  return [picture, element("details", { open: Boolean(view.quote) && !boxes.length }, element("summary", {}, "The page as text"), text)];
+}
+
+function pager({ page, pages }, turnTo, key) {
+  const turn = (sign, name, to) => turnTo && button(sign, () => to >= 1 && to <= pages && turnTo(to),
+    { className: "icon", ariaLabel: name, ariaDisabled: to < 1 || to > pages, key: `${name} ${key}` });
+  return element("p", { className: "pager" }, turn("‹", "Previous page", page - 1), `Page ${page} of ${pages.toLocaleString("en")}`, turn("›", "Next page", page + 1));
 }
 
 function frame(label, className, ...children) {
-  const properties = { className: `frame ${className}`, tabIndex: 0, role: "region", ariaLabel: label, dir: "auto" };
-  return element("div", properties, ...children);
+  return element("div", { className: `frame ${className}`, tabIndex: 0, role: "region", ariaLabel: label, dir: "auto" }, ...children);
 }
 
+// A long quote shows its beginning. The window follows, if the quote would be outside it.
 function centre(scrolled, target) {
-  scrolled.scrollTo(target.offsetLeft - scrolled.clientWidth / 2, target.offsetTop - scrolled.clientHeight / 2);
-}
-
-// For a text that the page holds itself. Offsets count code points, and a JavaScript string counts UTF-16 units.
-export function viewOf(text, quote, start) {
-  const at = start === null ? text.indexOf(quote) : Array.from(text).slice(0, start).join("").length;
-  return { before: text.slice(0, at), quote, after: text.slice(at + quote.length) };
+  const spare = (room, size) => Math.max(12, (room - size) / 2);
+  const left = scrolled.matches(".picture") ? target.offsetLeft - spare(scrolled.clientWidth, target.offsetWidth) : 0;
+  scrolled.scrollTo(left, target.offsetTop - spare(scrolled.clientHeight, target.offsetHeight));
+  const { top } = target.getBoundingClientRect();
+  if (top > innerHeight - 90 && !scrolled.closest("dialog")) scrollBy(0, top - innerHeight + 120);
 }

@@ -1,73 +1,73 @@
-// The Extract tab: one request for each file, so that it shows its progress and can be cancelled.
-import { call, send } from "./api.js";
-import { $, countOf, element, keep, percent } from "./dom.js";
-import { hideEvidence, quoteButton } from "./evidence.js";
-import { current } from "./library.js";
-import { attempt } from "./status.js";
+// Draws the extracted table.
+import { $, button, countOf, drawEach, element, percent, redraw } from "./dom.js";
+import { correct, updateFile } from "./extracting.js";
+import { view } from "./viewer.js";
 
-let extracting, result;
+const MOST_RECORDS = 200;
 
-const controlsOf = (row) => Array.from(row.querySelectorAll("input, select"));
-const typed = () => Array.from($("fields").children, (row) => controlsOf(row).map((one) => one.type === "checkbox" ? one.checked : one.value));
-
-function addField([name, question, type, many] = ["", "", "text", false]) {
-  const row = $("field").content.firstElementChild.cloneNode(true);
-  const controls = controlsOf(row);
-  [controls[0].value, controls[1].value, controls[2].value, controls[3].checked] = [name, question, type, many];
-  $("fields").append(row);
-  return controls[0];
+export function drawTable({ table }) {
+  $("table").hidden = !table;
+  if (!table) return;
+  const count = `${table.files.length} of ${countOf(table.all.length, "file")}`;
+  $("count").textContent = {
+    running: `${count} so far.`,
+    partial: `Stopped after ${count}. This table is partial, and its workbook says so.`,
+    whole: `${countOf(table.files.length, "file")}. A shaded value needs a second look. Choose one to see it in its file.`,
+  }[table.status];
+  redraw($("head"), [table.fields], () => headings(["File", ...Object.keys(table.fields)]));
+  drawEach($("rows"), table.files, (file, number) => fileRows(table, file, number));
 }
 
-function fieldsTyped() {
-  const rows = typed().filter(([name, question]) => name || question);
-  const names = rows.map(([name, question]) => (name || question).trim());
-  if (!rows.length) throw new Error("Type at least one question.");
-  if (new Set(names).size < names.length) throw new Error("Two fields have the same name. Give each its own.");
-  return Object.fromEntries(rows.map(([, question, kind, many], index) => {
-    const [type, date_order] = kind.split(" ");
-    return [names[index], { question, type, many, date_order }];
-  }));
+const headings = (names) => names.map((name) => element("th", { scope: "col", dir: "auto" }, name));
+
+function fileRows(table, file, number) {
+  const names = Object.keys(table.fields), title = element("th", { scope: "row", dir: "auto" }, file.name);
+  const cell = (rows) => element("td", {}, ...rows.map((row) => value(row, file, number, table.from)));
+  if (file.rows[0].confidence === null) {
+    return element("tr", {}, title, element("td", { colSpan: names.length, className: "quiet" }, `Skipped. ${file.rows[0].note}`));
+  }
+  const recordsOf = (name) => {
+    const columns = Object.keys(table.fields[name].columns).map((column) => `${name}.${column}`);
+    return [...Map.groupBy(file.rows.filter((row) => row.record && columns.includes(row.field)), (row) => row.record).values()];
+  };
+  const opener = (name) => {
+    const records = recordsOf(name), isOpen = file.opened === name;
+    if (!records.length) return element("td", {}, element("span", { className: "absent" }, "not found"));
+    return element("td", {}, button(countOf(records.length, "line"), () => updateFile(number, { opened: isOpen ? null : name }),
+      { className: "opener", ariaExpanded: isOpen, key: `lines ${number} ${name}` }));
+  };
+  const cells = names.map((name) => (table.fields[name].columns ? opener(name) : cell(file.rows.filter((row) => row.field === name))));
+  const own = element("tr", {}, title, ...cells);
+  if (!file.opened) return own;
+  const records = recordsOf(file.opened);
+  const lines = element("table", { ariaLabel: `${file.opened} of ${file.name}` },
+    element("thead", {}, element("tr", {}, ...headings(Object.keys(table.fields[file.opened].columns)))),
+    element("tbody", {}, ...records.slice(0, MOST_RECORDS).map((rows) => element("tr", {}, ...rows.map((row) => cell([row]))))));
+  const more = records.length > MOST_RECORDS && element("p", { className: "quiet" }, `The workbook has all ${countOf(records.length, "line")}.`);
+  return [own, element("tr", { className: "lines" }, element("td", { colSpan: names.length + 1 }, lines, more))];
 }
 
-export function extract() {
-  extracting?.abort();
-  return attempt("Reading…", async (signal, tell) => {
-    const [fields, library] = [fieldsTyped(), await current(signal, tell, true)];
-    const sources = [...library.sources, ...library.skipped.map((one) => one.source)].sort();
-    result = { fields, files: [] };
-    hideEvidence();
-    $("head").replaceChildren(...["File", ...Object.keys(fields)].map((name) => element("th", { scope: "col" }, name)));
-    $("rows").replaceChildren();
-    for (const [number, source] of sources.entries()) {
-      tell(`Reading ${source}…`, number / sources.length);
-      const { rows } = await call("ui/fields", { shelf: library.shelf, fields, source }, signal);
-      result.files.push(rows);
-      $("rows").append(tableRow(source, Object.keys(fields), rows, library));
-      $("count").textContent = `${number + 1} of ${countOf(sources.length, "file")}. The shaded cells need a second look.`;
-      $("table").hidden = false;
-    }
-  }, (extracting = new AbortController()));
+function value(row, file, number, from) {
+  const key = `correct ${number} ${file.rows.indexOf(row)}`, isCorrected = Boolean(row.correction);
+  if (file.editing === row) return editor(row, number, key);
+  const shown = !row.shown ? element("span", { className: "absent" }, "not found")
+    : isCorrected ? element("span", { dir: "auto" }, row.shown)
+    : button(row.shown, () => view({ ...row, from, name: file.name }), { className: "value" });
+  const remark = isCorrected ? "corrected" : row.note ?? (row.doubtful && `${percent(row.confidence)} sure`);
+  return element("div", { className: row.doubtful ? "cell doubtful" : "cell" },
+    element("div", {}, shown, remark && element("small", {}, remark)),
+    button("✎", () => updateFile(number, { editing: row }), { className: "icon", ariaLabel: `Correct ${row.field} of ${file.name}`, title: "Correct", key }));
 }
 
-function tableRow(source, names, rows, library) {
-  const cells = rows[0].confidence === null
-    ? [element("td", { colSpan: names.length }, `Skipped: ${rows[0].note}`)]
-    : names.map((name) => element("td", {}, ...rows.filter((row) => row.field === name && row.answer).map((row) => {
-      const shown = row.value ? [row.value, row.currency].filter(Boolean).join(" ") : row.answer;
-      const remark = row.doubtful && element("small", {}, ` check: ${row.note ?? `${percent(row.confidence)} sure`}`);
-      return element("div", { className: row.doubtful ? "doubtful" : "" }, quoteButton(shown, row, library), remark);
-    })));
-  return element("tr", {}, element("th", { scope: "row" }, source), ...cells);
+function editor(row, number, key) {
+  const words = row.correction ? row.shown && row.correction : (row.answer ?? "").split(/\s+/).join(" ");
+  const input = element("input", {
+    type: "text", value: words, dir: "auto", key, ariaLabel: `The right words for ${row.field}`, placeholder: "Not in this file",
+    onkeydown: (event) => void (event.key === "Escape" && updateFile(number, { editing: null })),
+  });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    correct(number, row, input.value);
+  };
+  return element("form", { className: "cell", onsubmit }, input, element("button", { className: "icon", ariaLabel: "Save", key }, "✓"));
 }
-
-$("download").onclick = () => attempt("Writing the workbook…", async (signal) => {
-  const href = URL.createObjectURL(await (await send("ui/workbook", result, signal)).blob());
-  element("a", { href, download: "fields.xlsx" }).click();
-});
-document.addEventListener("newfiles", () => {
-  $("table").hidden = true;
-  hideEvidence();
-});
-$("add").onclick = () => addField().focus();
-$("fields").oninput = () => keep("fields", JSON.stringify(typed()));
-for (const field of JSON.parse(sessionStorage.getItem("fields")) ?? [undefined]) addField(field);
