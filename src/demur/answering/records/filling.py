@@ -146,8 +146,21 @@ class _Fit:
     def _request(self, entry: Entry, field: Field) -> Request:
         return self._row(entry, field)[0] if entry.cells else request_on_line(field, self._text(entry))
 
+    @cached_property
+    def _header(self) -> dict[int, str]:
+        """One row cannot show that a column only counts the rows, so its name says so."""
+        rows = [one.cells for one in self.series.entries[: _SAMPLES + 1]]
+
+        def counts(column: int) -> bool:
+            return all(_joined(cells.get(column, ())).rstrip(".") == str(at) for at, cells in enumerate(rows, 1))
+
+        return {
+            at: "Line" if len(rows) >= _SAMPLES and not at and counts(at) else name
+            for at, name in enumerate(self.series.header)
+        }
+
     def _row(self, entry: Entry, field: Field) -> tuple[Request, ParsedDocument]:
-        header = [self.series.header[column] if column >= 0 else "" for column in entry.cells]
+        header = [self._header.get(column, "") for column in entry.cells]
         return request_on_row(field, header, list(map(_joined, entry.cells.values())))
 
     def _votes_in(self, decision: Decision, entry: Entry, number: int) -> Iterator[_Vote]:

@@ -73,7 +73,7 @@ def _around(parts: list[Part], key: str, writer: Writer) -> list[Part]:
         return parts
     holding = holding or [writer.random.choice([at for at, part in enumerate(parts) if part])]
     first = writer.random.randint(0, holding[0]) if holding[0] > 2 else 0
-    return parts[first : holding[-1] + writer.random.randint(1, 3)]
+    return parts[first : holding[-1] + writer.random.randint(1, 5)]
 
 
 def _example(sheet: Sheet, key: str, question: str) -> Example:

@@ -3,7 +3,7 @@
 import re
 
 from demur.augment.generated.grammar import templates
-from demur.augment.generated.page import tag
+from demur.augment.generated.page import keys_on, tag
 from demur.augment.generated.sheet import Sheet
 
 
@@ -17,14 +17,16 @@ def letter(sheet: Sheet) -> None:
         [dated],
         [tag("recipient", recipient), sheet.address("recipient_address")],
         [sheet.separator.join(pair) for pair in sheet.some("our_reference your_reference", 0.45)],
+        [sheet.separator.join(pair) for pair in sheet.some("born start", 0.35)],
     ]
     for lines in writer.random.sample(blocks, len(blocks)):
         sheet.add_lines(lines)
     greeting = writer.fill("Dear {<first>|Sir or Madam|Sir/Madam},", first=recipient.split()[0])
     subject = writer.fill("{Re:|Subject:|RE:|} <s>", s=tag("subject", writer.fill(wording["subject"])))
-    sheet.add_lines([*writer.random.sample([greeting, subject], 2), *map(": ".join, sheet.some("born", 0.3))])
+    sheet.add_lines([*writer.random.sample([greeting, subject], 2)])
     sentences = [writer.fill(wording["opening"])]
-    for key in writer.random.sample(list(wording["facts"]), writer.random.randint(1, 3)):
+    unsaid = [key for key in wording["facts"] if key not in keys_on(sheet.parts)]
+    for key in writer.random.sample(unsaid, writer.random.randint(1, 3)):
         value = tag(key, writer.fill(templates("fields")["fields"][key]["value"]))
         sentences.append(writer.fill(wording["facts"][key], it=value))
     sheet.add_lines([re.sub(r"\.\.", ".", " ".join([*sentences, writer.fill(wording["closing"])]))])

@@ -76,11 +76,14 @@ def sums(sheet: Sheet, net: int, at_till: bool) -> tuple[list[Pair], int]:
         label = writer.fill("Total {Sales |}{excl.|(Excluding|before} <tax>") if before_tax else sheet.label("subtotal")
         pairs.insert(0, (label + ")" * ("(" in label), tag("subtotal", show(net))))
     label = sheet.label("total")
-    if writer.chance(0.45 if at_till else 0.05):
+    if writer.chance(0.5 if at_till else 0.05):
         rounded = 5 * round(total / 5)
         pairs.append((writer.fill("Total|Total {Sales |Amt |}{Incl.|Inclusive of} <tax>|Total Amount"), show(total)))
         pairs.append((writer.fill("Rounding{| Adj| Adjustment}|Round{ Off|ing Amt}"), writer.figure(rounded - total)))
-        label, total = writer.fill("{Rounded|Grand|Net|Nett|Final|} Total|Total {Rounded|Payable|Due}"), rounded
+        label, total = (
+            writer.fill("{Rounded|Grand|Net|Nett|Final||} Total|Total {Rounded|Payable|Due|after Rounding}"),
+            rounded,
+        )
     pairs.append(
         (label, tag("total spent" if at_till else "total", writer.money(total) if writer.chance(0.4) else show(total)))
     )

@@ -23,12 +23,27 @@ def receipt(sheet: Sheet) -> None:
     if writer.chance(0.25):
         count = writer.fill("Total {Qty|Items|Item(s)}|Item Count"), writer.fill("`|1~")
         pairs.insert(0, count)
+    closing = [(writer.fill("Total {Savings|Discount|Points}|You saved"), writer.fill("0.00|`.~0"))] * writer.chance(
+        0.2
+    )
     separator = writer.random.choice((" ", "  ", "  ", ": ", " :  ", "\n"))
-    sheet.add_lines([separator.join(pair) for pair in pairs + _payment(sheet, total)])
+    sheet.add_lines([separator.join(pair) for pair in pairs + _payment(sheet, total) + closing])
     if taxes := [value for _, value in pairs if keys_on([value]) == ["tax"]]:
         _add_tax_summary(sheet, net, taxes[0])
     sheet.add_lines(["" if at_top else when, *writer.distinct("<till_footer>", writer.random.randint(0, 4))])
-    sheet.may_lack += ["customer", "due", "order", "change", "tendered", "time", "iban"]
+    sheet.may_lack += [
+        "customer",
+        "due",
+        "due",
+        "due",
+        "due",
+        "delivery_date",
+        "order",
+        "change",
+        "tendered",
+        "time",
+        "iban",
+    ]
 
 
 def _when(sheet: Sheet) -> str:
@@ -60,7 +75,8 @@ def _payment(sheet: Sheet, total: int) -> list[Pair]:
 
 def _add_tax_summary(sheet: Sheet, net: int, tax: str) -> None:
     writer = sheet.writer
-    if writer.chance(0.4):
-        header = [writer.fill("<tax> Summary|Tax Code"), "Amount", "Tax"]
-        rows = [[writer.fill("SR|S|A|Total"), writer.figure(net), tax]]
-        sheet.parts.append(Grid([header, *rows]))
+    if writer.chance(0.6):
+        header = [writer.fill("<tax> Summary|Tax Code|Rate"), writer.fill("Amount|Net|Taxable Amount"), "Tax"]
+        names = [writer.fill("SR|S|A|Standard"), *["Total"] * writer.chance(0.5)]
+        rows = [header, *([name, writer.figure(net), tax] for name in names)]
+        sheet.parts.append(Grid(rows) if writer.chance(0.4) else "\n".join(map("  ".join, rows)))

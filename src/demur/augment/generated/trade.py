@@ -28,7 +28,7 @@ def trade_document(sheet: Sheet) -> None:
         columns = [[sheet.label(role), *issuer], [sheet.label(other), *recipient]]
         sheet.parts.append(Grid(list(zip(*writer.random.sample(columns, 2), strict=True))))
     else:
-        _add_parties(sheet, [f"{other} recipient", "consignee"][: 1 + writer.chance(0.25)])
+        _add_parties(sheet, [f"{other} recipient", "consignee"][: 1 + writer.chance(0.4)])
     sheet.add_pairs([] if details_first else details)
     net = add_items(sheet, "<goods>|<goods>|<services>", 5.3, as_table=writer.chance(0.9))
     if sheet.kind == "delivery note":
@@ -46,14 +46,17 @@ def _title(sheet: Sheet, title: str) -> tuple[str, list[tuple[str, str]]]:
     """The title line, and the number and date as far as they are not in it."""
     writer = sheet.writer
     number, day = sheet.pair("number"), sheet.pair("date")
-    match writer.fill("apart|apart|apart|apart|apart|number in title|both in title|combined|one missing"):
+    match writer.fill("apart|apart|apart|apart|apart|number in title|both in title|combined|combined|one missing"):
         case "number in title":
             return f"{title} {writer.fill('No. <n>|#<n>|<n>', n=number[1])}", [day]
         case "both in title":
             return f"{title} {writer.fill('{No.|} <n> {of|dated|from|-} <d>', n=number[1], d=day[1])}", []
         case "combined":
             return title, [
-                (writer.fill("No./Date|Number / Date"), f"{number[1]}{writer.random.choice(('/', ' / '))}{day[1]}")
+                (
+                    writer.fill("{No.|Number|Doc. no.}{/| / }Date"),
+                    f"{number[1]}{writer.random.choice(('/', ' / '))}{day[1]}",
+                )
             ]
         case "one missing":
             sheet.may_lack += ["number", "date"] * 3
@@ -74,7 +77,7 @@ def _add_parties(sheet: Sheet, parties: list[str]) -> None:
         return
     for label, name, address in columns:
         # A window envelope's address has no label.
-        is_bare = len(columns) == 1 and sheet.kind != "purchase order" and writer.chance(0.3)
+        is_bare = len(columns) == 1 and sheet.kind != "purchase order" and writer.chance(0.4)
         lead = "" if is_bare else label + writer.random.choice((":\n", ": ", "\n"))
         attention = (
             f"Attn: {tag('attention', writer.fill('<person>'))}" if len(columns) == 1 and writer.chance(0.2) else ""
