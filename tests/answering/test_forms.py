@@ -184,3 +184,10 @@ def test_the_default_reader_fills_in_a_form(default):
     }
     found = [row["value"] for row in default.extract(fields, demur.Documents([demur.Document(text, name="a.txt")]))]
     assert found == ["WREN & DAUGHTERS LTD", "UNIT 9, 3 FERRY LANE, HULL HU2 8PP", "Large", "2022-02-17", "9.60"]
+
+
+@pytest.mark.parametrize("many", [False, True])
+@pytest.mark.parametrize("text", ["Pay: \u2610 Cash \u2612 Card", "Way | Cash | Card\nPay | \u2610 | \u2612"])
+def test_a_choice_beside_an_empty_box_is_no_value(text, many):
+    field = {"question": "How?", "choices": ["Cash", "Card"], "many": many}
+    assert [row["value"] for row in scripted({"Cash": 12, "Card": 9}).extract({"it": field}, text)] == ["Card"]

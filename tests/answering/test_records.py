@@ -2,10 +2,12 @@
 
 import csv
 import json
+import re
 from random import Random
 
 import openpyxl
 import pytest
+from fpdf import FPDF
 from scripted import scripted
 
 import demur
@@ -151,3 +153,43 @@ def test_a_sheets_title_is_one_that_excel_takes(cli, tmp_path):
         f"a b{'c' * 24}",
         "Evidence",
     ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "wanted"),
+    [
+        ("Oak|2|8.00 Rent due||9.00 Travel||3.00 Balance|1|2.00 Total||22.00", "Oak,Rent due,Travel,Balance"),
+        ("Goods|| Oak|2|8.00 Labour|| Fitting|1|5.00", "Oak,Fitting"),
+        ("Oak|2|8.00 Gift bag|| Manual|free| Peg|1|1.00", "Oak,Gift bag,Manual,Peg"),
+        ("Oak|2|8.00 Total||8.00 Fitting||5.00 VAT||1.00 Paid||14.00", "Oak,Fitting"),
+    ],
+)
+def test_a_real_tables_rows_are_neither_lost_nor_glued(rows, wanted):
+    lines = re.findall(r"[A-Z][^|]*\|[^|]*\|[\d.]*", rows)
+    [series] = series_in(extract("\n".join(["Item,Qty,Sum", *lines]).replace("|", ",").encode(), "a.csv"))
+    assert [one.cells[0][0].text for one in series.entries] == wanted.split(",")
+
+
+def test_a_footer_that_spans_columns_is_no_record():
+    footer = "".join(f"<tr><td colspan=3>{name}<td>2.00" for name in ("Shipping", "VAT 20%", "Total", "Paid"))
+    page = f"<table><tr><th>Item<th>Qty<th>Price<th>Sum<tr><td>Oak<td>1<td>8.00<td>8.00{footer}</table>"
+    assert [len(one.entries) for one in series_in(extract(page.encode(), "a.html"))] == [1]
+
+
+@pytest.mark.parametrize("align", ["TOP", "MIDDLE"])
+def test_tall_cells_of_a_pdf_keep_their_lines(align):
+    names = ["Oak", "Brass hinge with a steel pin, fit for outdoor doors and gates, sold with screws", "Peg", "Rope"]
+    pdf = FPDF()
+    pdf.add_page()
+    pdf.set_font("helvetica", size=10)
+    with pdf.table(v_align=align, text_align="LEFT") as table:
+        for row in [("Item", "Qty", "Price", "Sum"), *((name, "2", "1.50", "3.00") for name in names)]:
+            table.row(row)
+    [series] = series_in(extract(bytes(pdf.output()), "a.pdf"))
+    assert [" ".join(part.text for part in one.cells[0]) for one in series.entries] == names
+
+
+def test_a_column_that_numbers_the_rows_is_no_quantity():
+    text = "Pos. | Item | Qty\n10 | Oak | 7\n20 | Peg | 9\n"
+    columns = {"count": {"question": "How many?", "type": "number"}}
+    assert [row["value"] for row in scripted({r"\d+": 9}).extract({"a": {"columns": columns}}, text)] == ["7", "9"]

@@ -254,6 +254,9 @@ def test_by_keyboard_a_cell_is_corrected_and_the_workbook_has_that(page, check_a
     check_access(page)
     page.keyboard.press("Enter")
     expect(page.locator("#rows td").first).to_contain_text("=Stevensoncorrected")
+    with page.expect_response(lambda response: "secret" in (response.request.post_data or "")):
+        page.click("#extract")
+    expect(page.locator("#count")).to_contain_text("3 files. A shaded")
     name, book = downloaded(page)
     assert (name, book["Fields"]["B2"].value, book["Fields"]["B2"].data_type) == ("fields.xlsx", "=Stevenson", "s")
     assert [cell.value for cell in book["Evidence"][2]][-2:] == ["no", "=Stevenson"]

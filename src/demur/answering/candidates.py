@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from demur.answering.candidate import Candidate, Kind, Page
 from demur.answering.fields import Field
-from demur.answering.layout.form import Form, forms_of
+from demur.answering.layout.form import Form, forms_of, is_unticked
 from demur.answering.proposers.cells import cells
 from demur.answering.proposers.layout import laid_out, with_every_tick
 from demur.answering.proposers.phrases import phrases
@@ -49,7 +49,9 @@ def _kind_of_both(earlier: Candidate, later: Candidate) -> Kind:
 def _proposed(reading: Reading, forms: Forms, field: Field, wording: Wording) -> Iterator[Candidate]:
     passages = reading.query.passages[: reading.passages]
     if not field.takes_any_text:
-        yield from (one for passage in passages for one in typed_values(passage, field))
+        values = (one for passage in passages for one in typed_values(passage, field))
+        # Beside an empty box, a choice is only offered. It is none of the document's values.
+        yield from (one for one in values if not (field.choices and is_unticked(one, forms[id(one.passage)])))
         return
     yield from (spans := list(phrases(reading, as_items=field.many)))
     for passage in passages:

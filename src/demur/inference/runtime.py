@@ -1,14 +1,10 @@
-"""What runs an exported network. A new runtime is a `Session` in a file of its own, and a line in `RUNTIMES`."""
+"""What runs an exported network."""
 
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Protocol
 
 from demur.inference.tokens import Arrays
 from demur.vectors.word_vectors import Floats
-
-RUNTIMES = {"onnxruntime": "demur.inference.onnx_runtime:OnnxSession"}
-"""Each is imported when it is first used."""
 
 
 class Session(Protocol):
@@ -20,5 +16,7 @@ class Session(Protocol):
         """One output for one window, without the batch axis."""
 
 
-def open_session(network: Path | bytes, runtime: str = "onnxruntime") -> Session:
-    return resolve_name(RUNTIMES[runtime])(network)
+def open_session(network: Path | bytes) -> Session:
+    from demur.inference.onnx_runtime import OnnxSession  # A command that reads nothing does not wait for it.
+
+    return OnnxSession(network)

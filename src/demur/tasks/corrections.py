@@ -21,6 +21,7 @@ from demur.tasks.evidence import Evidence
 from demur.tasks.shown_fields import fields_shown_by
 
 _LABEL_REACH = 40
+_IN_NO_NUMBER = r"(?!(?<=\d)\d)"
 
 
 class Quote(NamedTuple):
@@ -103,7 +104,7 @@ def quote_in(document: ParsedDocument, words: str, question: str, page: int | No
 
 
 def _occurrences(document: ParsedDocument, words: str) -> Iterator[Quote]:
-    pattern = re.compile(r"\s+".join(map(re.escape, words.split())), re.IGNORECASE)
+    pattern = re.compile(_IN_NO_NUMBER + r"\s+".join(map(re.escape, words.split())) + _IN_NO_NUMBER, re.IGNORECASE)
     return (
         Quote(number, at.start(), at[0]) for number, page in enumerate(document.pages) for at in pattern.finditer(page)
     )

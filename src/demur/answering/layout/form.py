@@ -52,6 +52,13 @@ def forms_of(passage: Passage) -> list[Form]:
     return forms
 
 
+def is_unticked(candidate: Candidate, forms: Sequence[Form]) -> bool:
+    """Whether it only names options whose boxes are empty."""
+    form = form_under(candidate, forms)
+    options = [one for _, one in form.options_under(candidate.start, candidate.end)] if form else []
+    return bool(options) and not any(one.is_ticked for one in options)
+
+
 def form_under(candidate: Candidate, forms: Sequence[Form]) -> Form | None:
     for form in forms:
         is_there = form.lines and form.lines[0].whole.start <= candidate.start < form.lines[-1].whole.end

@@ -39,12 +39,15 @@ class Group:
 
 
 def groups_in(lines: Sequence[Line]) -> list[Group]:
-    groups, above, goes_on = list[Group](), "", False
-    for line in (one.whole for one in lines):
+    groups, above, names, goes_on = list[Group](), "", list[Part](), False
+    for line, parts, *_ in lines:
         if not (marks := list(_MARK.finditer(line.text))):
-            above, goes_on = line.text, False
+            above, names, goes_on = line.text, parts, False
             continue
         label, options = _options(line, marks)
+        if 1 < len(marks) <= len(names) and [one.text for one in parts[-len(marks) :]] == [one[0] for one in marks]:
+            label, named = line.text[: marks[0].start()].strip(" |"), zip(names[-len(marks) :], marks, strict=True)
+            options = [Option(name, bool(mark["ticked"]), name.start, name.end) for name, mark in named]
         if label or not goes_on:
             groups.append(Group(label or (above if above.endswith((":", "?")) or len(marks) > 1 else ""), [], False))
         groups[-1].options += [one for one in options if one.words.text]

@@ -1,5 +1,6 @@
 """What a document lists: series of entries, from its tables and its lists."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -7,6 +8,8 @@ from demur.answering.layout.lines import Part, lines_of
 from demur.documents.blocks import Block, ParsedDocument
 
 Header = tuple[str, ...]
+
+_WORD = re.compile(r"[^\W\d]{3} ?[^\W\d]|^[^\W\d]{3}\b.*%|^[^\W\d]{3}$")
 
 
 @dataclass(slots=True)
@@ -20,6 +23,9 @@ class Printed:
     header: Header = ()
     """That of its table, if the document knows it. Then `columns` has each part's place in it."""
     columns: list[int] = field(default_factory=list)
+    may_wrap: bool = True
+    """Whether it could be the rest of the row above. In a table with real cells, it could not."""
+    spans_columns: bool = False
 
 
 @dataclass(slots=True)
@@ -49,7 +55,16 @@ def printed_in(document: ParsedDocument) -> Iterator[Printed]:
         whole = Part(block.start, block.end, page[block.start : block.end])
         if block.kind == "row" and not block.names_columns:
             parts = [Part(cell.start, cell.end, page[cell.start : cell.end]) for cell in block.cells]
-            yield Printed(block, whole, parts, 0, *headers.of(block))
+            header, columns = headers.of(block)
+            # A cell that spans columns is repeated in each.
+            own = [
+                at
+                for at, one in enumerate(parts)
+                if not (at and one.text == parts[at - 1].text and _WORD.search(one.text))
+            ]
+            may_wrap = bool(document.sheets) or not headers.have_bars(block)
+            columns = [columns[at] for at in own] if header else []
+            yield Printed(block, whole, [parts[at] for at in own], 0, header, columns, may_wrap, len(own) < len(parts))
         elif block.kind == "item":
             yield Printed(block, whole, [whole])
         elif not block.names_columns:
@@ -76,6 +91,11 @@ class _Headers:
             starts.index(own[-1][1]) if own and own[-1][0] == lowest else -1 - at for at, own in enumerate(named)
         ]
         return tuple(name for _, name in self._cells(lowest)), columns
+
+    def have_bars(self, row: Block) -> bool:
+        """Whether its table's cells are kept apart by more than spaces."""
+        headers = (self._document.blocks[index] for cell in row.cells for index, _, _ in cell.columns)
+        return any("|" in self._document.text_of(one) for one in headers)
 
     def _cells(self, index: int) -> list[tuple[int, str]]:
         if index not in self._known:

@@ -4,6 +4,7 @@ The reader is asked each column's question on a few rows, and the table's column
 An entry without cells is asked on its own.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -34,6 +35,8 @@ CHOICES_FOR_A_COLUMN = 3
 _SAMPLES, _LONGEST_CELL, _LONGEST_ENTRY = 3, 200, 1000
 _LIKE_THE_BEST = 0.8
 _LEAST_FIT = 0.2
+_COUNTER = re.compile(r"(?i)(?:#|n[or\u00ba\u00b0]|pos(?:ition)?|line|row|item|s[rl]?\W{0,2}no?)\W*(?:no\W*)?")
+_ASKS_FOR_A_COUNTER = re.compile(r"(?i)\b(?:position|pos|(?:line|row|item|serial) (?:number|no)|which (?:line|row))\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +71,7 @@ def _request(field: Field, wordings: Sequence[str], document: ParsedDocument) ->
 def records_in(document: ParsedDocument, columns: Sequence[Field], decide: Decide) -> Iterator[list[Filled]]:
     """In the document's order, each with an answer for each column. Nothing is held back for its confidence yet."""
     tried = [_Fit(document, one, columns, decide) for one in series_in(document)]
-    fitting = [one for one in tried if one.may_fit() and 2 * len(one.confidences) > len(columns)]
+    fitting = [one for one in tried if one.may_fit() and len(one.confidences) >= one.needed]
     fitting = [one for one in fitting if not one.series.is_summary] or fitting
     best = max((sum(one.confidences.values()) for one in fitting), default=0)
     chosen = [one for one in fitting if sum(one.confidences.values()) >= _LIKE_THE_BEST * best]
@@ -81,6 +84,8 @@ def records_in(document: ParsedDocument, columns: Sequence[Field], decide: Decid
 class _Fit:
     def __init__(self, document: ParsedDocument, series: Series, fields: Sequence[Field], decide: Decide) -> None:
         self._document, self.series, self._fields, self._decide = document, series, fields, decide
+        self.needed = min(len(fields) // 2 + 1, max(2, len(series.header) or len(fields)))
+        """Over half of the fields, or else all of a narrow table's columns."""
         self._votes: dict[int, list[_Vote]] = {}
         entries = [one for one in series.entries if one.cells] or series.entries
         fullest = sorted(entries, key=lambda one: -len(one.cells))[: max(_SAMPLES, len(entries) // 2)]
@@ -89,10 +94,10 @@ class _Fit:
     def may_fit(self) -> bool:
         """Cheap tests first, since a long document has many lists."""
         text = "\n".join(map(self._text, self._samples))
-        if 2 * sum(one.takes_any_text or bool(values_for(one, text)) for one in self._fields) <= len(self._fields):
+        if sum(one.takes_any_text or bool(values_for(one, text)) for one in self._fields) < self.needed:
             return False
         self._read(self._samples[:1])
-        return 2 * len(_assigned(self._votes[id(self._samples[0])])) >= len(self._fields)
+        return len(_assigned(self._votes[id(self._samples[0])])) >= max(1, self.needed - 1)
 
     @cached_property
     def _columns(self) -> dict[int, _Vote]:
@@ -147,21 +152,21 @@ class _Fit:
         return self._row(entry, field)[0] if entry.cells else request_on_line(field, self._text(entry))
 
     @cached_property
-    def _header(self) -> dict[int, str]:
-        """One row cannot show that a column only counts the rows, so its name says so."""
-        rows = [one.cells for one in self.series.entries[: _SAMPLES + 1]]
+    def _counts_rows(self) -> bool:
+        """Whether the first column only numbers the rows, which one row cannot show."""
+        numbers = [_joined(one.cells.get(0, ())).rstrip(".") for one in self.series.entries[:_SAMPLES]]
+        is_named_so = self.series.header and _COUNTER.fullmatch(self.series.header[0])
+        return bool(is_named_so) and all(one in (str(at), f"{at}0", f"0{at}") for at, one in enumerate(numbers, 1))
 
-        def counts(column: int) -> bool:
-            return all(_joined(cells.get(column, ())).rstrip(".") == str(at) for at, cells in enumerate(rows, 1))
-
-        return {
-            at: "Line" if len(rows) >= _SAMPLES and not at and counts(at) else name
-            for at, name in enumerate(self.series.header)
-        }
+    def _shown(self, entry: Entry, field: Field) -> dict[int, list[Part]]:
+        """The cells that may answer the field."""
+        is_hidden = self._counts_rows and entry.cells.keys() - {0} and not _ASKS_FOR_A_COUNTER.search(field.wordings[0])
+        return {column: cell for column, cell in entry.cells.items() if column or not is_hidden}
 
     def _row(self, entry: Entry, field: Field) -> tuple[Request, ParsedDocument]:
-        header = [self._header.get(column, "") for column in entry.cells]
-        return request_on_row(field, header, list(map(_joined, entry.cells.values())))
+        cells = self._shown(entry, field)
+        header = [self.series.header[column] if column >= 0 else "" for column in cells]
+        return request_on_row(field, header, list(map(_joined, cells.values())))
 
     def _votes_in(self, decision: Decision, entry: Entry, number: int) -> Iterator[_Vote]:
         cells = self._row(entry, self._fields[number])[1].blocks[-1].cells if entry.cells else ()
@@ -171,7 +176,7 @@ class _Fit:
             quote = Part(entry.start + one.start, entry.start + one.end, one.text)
             if not entry.cells:
                 yield _Vote(confidence, number, None, quote, one.found)
-            for column, cell in zip(entry.cells, cells, strict=False):
+            for column, cell in zip(self._shown(entry, self._fields[number]), cells, strict=False):
                 if cell.start <= one.start and one.end <= cell.end and column not in seen:
                     seen.add(column)
                     yield _Vote(confidence, number, column, quote, None)

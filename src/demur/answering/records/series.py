@@ -66,6 +66,7 @@ class _Gatherer:
         self.series, self._header_line, self.is_open = series, header_line, True
         self.last_sum: Sum | None = None
         self._last: Entry | None = None
+        self._has_sections = False
         self._last_figures = 0
         """Where the last entry's line of figures starts."""
         self._waiting: list[Printed] = []
@@ -80,17 +81,17 @@ class _Gatherer:
         if not (self._is_entry(line, cells) or (is_item and not self.series.header)):
             return self._wait(line, cells)
         usual = min((len(one.cells) for one in self.series.entries[-5:] if one.cells), default=len(self.series.header))
-        is_sparse, is_full = usual > 2 and len(cells or line.parts) < usual, len(cells) >= max(3, usual)
-        named = sum_named_by(line.whole.text, is_sparse, is_full)
-        if named or (self._last and is_sparse and cells and not any(map(_is_words, cells.values()))):
+        width, text = len(self.series.header), line.whole.text
+        is_sparse, is_full = len(cells or line.parts) < max(usual, min(width, 3)) > 2, len(cells) >= max(3, usual)
+        is_full = is_full and not line.spans_columns
+        named = sum_named_by(text, is_sparse, is_full) if any(map(str.isdigit, text)) else None
+        is_bare_sum = self._last and is_sparse and cells and not any(map(_is_words, cells.values()))
+        is_adjusting = not is_full and (self.last_sum or line.spans_columns) and is_adjustment(text)
+        if named or is_bare_sum or is_adjusting:
             self._settle(line)
             if self.series.entries and named != "carried" and self.last_sum != "final":
                 self.last_sum = named or "partial"
-        elif (
-            is_full
-            or not self.last_sum
-            or not (is_sparse or self.last_sum == "final" or is_adjustment(line.whole.text))
-        ):
+        elif is_full or self.last_sum != "final" or not line.may_wrap:  # Under a till's total stands how it was paid.
             self._add(line, cells)
         return True
 
@@ -131,12 +132,22 @@ class _Gatherer:
             return bool(_PRICED.search(line.whole.text))
         has_figures = not all(map(_is_words, cells.values()))
         is_known = bool(line.header) or len(self.series.header) > 2
+        if not line.may_wrap and not line.whole.text.lstrip(" |")[:1].islower():
+            return len(cells) > 1 or has_figures or not self._is_title(line)
         if len(cells) == 1:
             return has_figures and bool(_PRICED.search(line.whole.text)) and min(cells) > 0
         return has_figures or (is_known and 2 * len(cells) > len(self.series.header))
 
+    def _is_title(self, line: Printed) -> bool:
+        """For a row of one cell. A table with sections has a title before its first entry."""
+        is_first = not self.series.entries
+        return (
+            is_first or self._has_sections or line.spans_columns or bool(self.last_sum) or line.whole.text.endswith(":")
+        )
+
     def _wait(self, line: Printed, cells: Cells) -> bool:
         last = self._last
+        self._has_sections |= not self.series.entries and bool(line.header)
         if last and line.header and not self.last_sum and not self._waiting and self._wraps(line, last):
             self._extend(last, line, cells)
             return True
@@ -145,9 +156,10 @@ class _Gatherer:
         self.is_open = len(self._waiting) <= (_MOST_LINES_OVERLEAF if is_overleaf else _MOST_LINES_BETWEEN)
         return self.is_open or bool(line.header)
 
-    @staticmethod
-    def _wraps(line: Printed, entry: Entry) -> bool:
-        text = line.whole.text
+    def _wraps(self, line: Printed, entry: Entry) -> bool:
+        text = line.whole.text.lstrip(" |")
+        if not text[:1].islower() and (not line.may_wrap or (self._has_sections and text.count(" ") < 2)):
+            return False
         is_title = text.endswith(":") or line.block.kind == "heading" or sum_named_by(text, False, False)
         return line.block.page == entry.block.page and not is_title
 
@@ -165,7 +177,8 @@ class _Gatherer:
         above = self._waiting[-1] if self._waiting and self._waiting[-1].block.page == line.block.page else None
         opens_page = not self._last or self._last.block.page < line.block.page
         names_come_first = not self._last or self._last.start < self._last_figures
-        if above and names_come_first and not _OWN_WORDS.search(line.whole.text):
+        has_no_name = line.may_wrap and _widest(cells) is None and not _OWN_WORDS.search(line.whole.text)
+        if above and names_come_first and has_no_name:
             entry.start, entry.cells = self._waiting.pop().whole.start, {}
         elif above and opens_page and (column := _widest(cells)) is not None and cells[column][0].text[0].islower():
             entry.start = above.whole.start  # Its cell begins a line higher.

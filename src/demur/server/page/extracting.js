@@ -19,7 +19,8 @@ export function extract() {
       if (!listing.files.length) throw new Error("There is nothing to read yet. Add files, or paste a text.");
       for (const [number, { source, name }] of listing.files.entries()) {
         tell(`Reading ${name}…`, number / listing.files.length);
-        const file = { name, rows: (await call("ui/fields", { ...place, fields, source }, signal)).rows };
+        const { rows } = await call("ui/fields", { ...place, fields, source }, signal);
+        const file = { name, rows: rows.map((row) => correctedBefore(row) ?? row) };
         const table = isShown ? state.table : { from, fields, all: listing.files, files: [], status: "running" };
         update({ table: { ...table, files: [...table.files, file] } });
         if (!isShown) $("table").scrollIntoView({ block: "nearest" });
@@ -36,6 +37,12 @@ export function extract() {
       if (!error.fault.path.length) throw error;
     }
   }, own);
+}
+
+// A correction stays for as long as the same question gets the same answer in the same file.
+function correctedBefore(row) {
+  const earlier = finished?.files.find((file) => file.rows[0].source === row.source)?.rows ?? [];
+  return earlier.find((one) => one.correct && ["field", "question", "record", "answer"].every((key) => one[key] === row[key]));
 }
 
 async function checked(signal) {

@@ -118,6 +118,7 @@ export function startLibrary(signal) {
     if (state.shelf) await list("own", signal).catch((error) => {
       if (error.status !== GONE) throw error;
       update({ shelf: null });
+      throw new Error("The server no longer has the files that you added. Add them again.");
     });
   });
 }

@@ -14,7 +14,8 @@ Row = list[list[Fragment]]
 
 _FURTHEST_ROW, _FURTHEST_WRAP = 3.2, 1.45
 """In type sizes, from the line above: for a new row, and for the next line of a cell."""
-_HALF_A_LINE = 0.85
+_SLACK, _TALLEST_HALF = 0.4, 4
+"""In type sizes, and in lines."""
 _SUM = re.compile(r"(?:[A-Z]{3})?\W*\d[\d\W]*(?:[A-Z]{3})?")
 _FIGURE = re.compile(r"\W*\d[\d\W]*")
 
@@ -47,6 +48,7 @@ def table_at(lines: Sequence[Line], first: int) -> Grid | None:
             after + 1 < len(lines) and len(lines[after + 1]) > 1 and _step(lines, after + 1) < _FURTHEST_WRAP * size
         )
         is_cell = len(line) > 1 or step < _FURTHEST_WRAP * size or line[0].left > columns[0][1] or opens_row
+        is_cell = is_cell or _stays_in_the_table(lines, after, columns)
         if step > _FURTHEST_ROW * size or _bridges(columns, widened) or not is_cell or _is_new_header(lines, after):
             break
         columns, after = widened, after + 1
@@ -97,7 +99,7 @@ def _without_halves(columns: Spans, lines: Sequence[Line]) -> Spans:
 def _rows(lines: Sequence[Line], columns: Spans) -> list[Row]:
     starts, size = [left for left, _ in columns], lines[0][0].size
     steps = [below[0].baseline - above[0].baseline for above, below in pairwise(lines)]
-    if min(steps) < _HALF_A_LINE * size and (centred := _centred_rows(lines, starts)):
+    if centred := _centred_rows(lines, starts):
         return centred
     wrap = min(_FURTHEST_WRAP * size, max(1.15 * min(steps), 1.3 * size))
     rows: list[Row] = []
@@ -111,17 +113,53 @@ def _rows(lines: Sequence[Line], columns: Spans) -> list[Row]:
 
 
 def _centred_rows(lines: Sequence[Line], starts: Sequence[float]) -> list[Row]:
-    """Where figures stand at half the height of a cell that wraps, each line belongs to the nearest figures."""
-    figures = [line for line in lines[1:] if line[-1].left >= starts[-1] and _SUM.fullmatch(line[-1].text)]
-    if 3 * len(figures) < len(lines) - 1:
-        return []
-    heights = [line[0].baseline for line in (lines[0], *figures)]
-    borders = [(above + below) / 2 + 0.5 for above, below in pairwise(heights)]
-    rows: list[Row] = [[[] for _ in starts] for _ in heights]
-    for line in lines:
-        for one in line:
-            rows[bisect(borders, line[0].baseline)][bisect(starts, one.left) - 1].append(one)
-    return rows
+    """Where figures stand at half the height of a cell that wraps, a row reaches as far below them as above.
+
+    Empty if the table is not set like that.
+    """
+    groups, is_shown, slack = list[Sequence[Line]](), False, _SLACK * lines[0][0].size
+    first = next((at for at, line in enumerate(lines) if not line[0].bold), 0) if lines[0][0].bold else 0
+    first = first or int(not _ends_in_a_sum(lines[0], starts))
+    groups += [lines[:first]] * bool(first)
+    for middle in (at for at in range(first, len(lines)) if _ends_in_a_sum(lines[at], starts)):
+        if middle < first:
+            return []
+        after, foot = middle + 1, 2 * lines[middle][0].baseline - lines[first][0].baseline
+        while after < len(lines) and lines[after][0].baseline < foot + slack:
+            after += 1
+        if abs(lines[after - 1][0].baseline - foot) > slack:
+            return []
+        is_shown |= first < middle and _carries_on(lines[middle], lines[first][0])
+        groups.append(lines[first:after])
+        first = after
+    rows: list[Row] = [[[] for _ in starts] for _ in groups]
+    for row, one in ((row, one) for row, group in zip(rows, groups, strict=True) for line in group for one in line):
+        row[bisect(starts, one.left) - 1].append(one)
+    return rows if is_shown and first == len(lines) else []
+
+
+def _ends_in_a_sum(line: Line, starts: Sequence[float]) -> bool:
+    return len(line) > 1 and line[-1].left >= starts[-1] and bool(_SUM.fullmatch(line[-1].text))
+
+
+def _carries_on(line: Line, top: Fragment) -> bool:
+    """Whether the line has nothing under `top`, or only the middle of its sentence."""
+    return all(one.text[0].islower() for one in line if one.left < top.right and top.left < one.right)
+
+
+def _stays_in_the_table(lines: Sequence[Line], index: int, columns: Spans) -> bool:
+    """For a line of one part, at a row's distance from the line above. It may be a part of a tall cell."""
+    starts, own = [left for left, _ in columns], lines[index][0]
+    if len(columns) < 3:
+        return False
+    if own.bold:  # The title of a section.
+        return any(len(line) > 2 and _ends_in_a_sum(line, starts) for line in lines[index + 1 : index + 2])
+    if own.text[0].islower():
+        return any(
+            _ends_in_a_sum(line, starts) for line in lines[max(0, index - _TALLEST_HALF) : index + _TALLEST_HALF]
+        )
+    figures = (line for line in lines[index + 1 : index + 1 + _TALLEST_HALF] if _ends_in_a_sum(line, starts))
+    return bool((line := next(figures, None)) and _carries_on(line, own))
 
 
 def _begins_tight_row(cells: dict[int, Fragment], rows: list[Row], all_tight: bool) -> bool:

@@ -57,7 +57,11 @@ def is_table_of_contents(lines: list[str], pages: int, is_a_heading: Callable[[s
 
 
 def parts_of_region(region: list[Line], pages: int) -> Iterator[Paragraph | Grid]:
-    lines = [line if len(line) == 1 else _without_false_gaps(line, pages) for line in region]
+    apart = (
+        one for line in region if line[2:] for before, one in pairwise(line) if one.left - before.right > 2 * one.size
+    )
+    edges = {edge for edge, count in Counter(round(one.left, 1) for one in apart).items() if count > 1}
+    lines = [line if len(line) == 1 else _without_false_gaps(line, pages, edges) for line in region]
     left, right = min(line[0].left for line in lines), max(line[-1].right for line in lines)
     if all(len(line) == 1 for line in lines) and is_address(own := [line[0] for line in lines]):
         yield Paragraph(own, left, keeps_its_lines=True)
@@ -82,15 +86,15 @@ def parts_of_region(region: list[Line], pages: int) -> Iterator[Paragraph | Grid
     yield from filter(None, [open_paragraph])
 
 
-def _without_false_gaps(line: Line, pages: int) -> Line:
-    """A list's mark, a raised character and the words of a loose line are no cells."""
+def _without_false_gaps(line: Line, pages: int, edges: set[float]) -> Line:
+    """A list's mark, a raised character and the words of a loose line are no cells. `edges`: where columns start."""
     if is_contents_entry(joined(line).text, pages):
         return [joined(line)]
     parts = [line[0]]
     for one in line[1:]:
         gap = one.left - parts[-1].right
         after_mark = len(line) == 2 and gap < 4 * one.size and _MARK.fullmatch(line[0].text)
-        if gap < 0.9 * one.size or after_mark:
+        if (gap < 0.9 * one.size and round(one.left, 1) not in edges) or after_mark:
             parts[-1] = joined([parts[-1], one])
         else:
             parts.append(one)
