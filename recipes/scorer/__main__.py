@@ -44,15 +44,17 @@ def cases_of(parts: Parts, trials: Iterable[Trial]) -> list[Case]:
     return cases
 
 
-def left_out_in_turn(
-    cases: Mapping[str, list[Case]], whole: Scorer, folds: Sequence[Sequence[str]]
-) -> dict[str, list[Result]]:
+def left_out_in_turn(cases: Mapping[str, list[Case]], whole: Scorer, names: Iterable[str]) -> dict[str, Scorer]:
+    """For each of the sets, a scorer that was fitted without it."""
     few = {name: [thinned(one, whole.belief) for one in own] for name, own in cases.items()}
-    results = {}
-    for fold in folds:
-        scorer = fit_scorer([own for name, own in few.items() if name not in fold], whole)
-        results |= {name: results_of(scorer, cases[name]) for name in fold}
-    return results
+    fitted = {name: fit_scorer([own for other, own in few.items() if other != name], whole) for name in names}
+    return {name: replace(scorer, floor=whole.floor) for name, scorer in fitted.items()}
+
+
+def write_reader(parts: Parts, out: Path, **changes: object) -> None:
+    with staged(out) as folder:
+        copy_reader(parts.folder, folder)
+        write_manifest(folder, replace(parts.manifest, **changes))
 
 
 def show(title: str, results: Mapping[str, Sequence[Result]], floor: float, calibration: Calibration) -> None:
@@ -121,18 +123,19 @@ def main(
     }
     show("held out", short, floors[0], calibrations["paragraphs"])
     show("in the fit", fitted, floors[1], calibrations["documents"])
-    if left_out:
-        unseen = left_out_in_turn(cases, scorer, [[name] for name in fitted])
-        show("left out of the fit", unseen, floors[1], calibrations["documents"])
     print(", ".join(f"the lowest rate on {regime} is {one.lowest_rate}" for regime, one in calibrations.items()))
     changes = {"scorer": scorer, "scores_short_texts": short_texts, "english_only": True}
     if short_texts:
         changes |= {"calibration": calibrations, "floors": {"paragraphs": floors[0]}}
     else:
         changes |= {"calibration": parts.manifest.calibration | {"documents": calibrations["documents"]}}
-    with staged(out) as folder:
-        copy_reader(parts.folder, folder)
-        write_manifest(folder, replace(parts.manifest, name=name or parts.manifest.name, **changes))
+    write_reader(parts, out, name=name or parts.manifest.name, **changes)
+    if left_out:
+        scorers = left_out_in_turn(cases, scorer, fitted)
+        unseen = {name: results_of(own, cases[name]) for name, own in scorers.items()}
+        show("left out of the fit", unseen, floors[1], calibrations["documents"])
+        without = changes | {"scorer": scorers["receipts"], "calibration": {}}
+        write_reader(parts, out.with_name(f"{out.name}-without-receipts"), **without)
 
 
 if __name__ == "__main__":
