@@ -110,6 +110,9 @@ def test_a_table_is_corrected_by_document_and_ends_with_the_command_that_learns(
         check_access(page)
         page.locator("#source").dblclick(position={"x": 60, "y": 18})
         expect(page.get_by_label("who")).to_have_value("mill")
+        (field := page.get_by_label("who")).fill("A long address " * 9)
+        assert field.evaluate("own => own.scrollHeight <= own.clientHeight")
+        field.fill("mill")
         for count, words in enumerate(("mill", "the moon", "zed", ""), 1):
             page.wait_for_timeout(400)
             if words != "mill":

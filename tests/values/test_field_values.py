@@ -82,10 +82,16 @@ def test_an_ambiguous_date_has_no_value_until_something_decides():
     assert order_shown_by(["25/5/2024", "5/25/2024"]) is order_shown_by(["version 2.14.10"]) is None
 
 
-@pytest.mark.parametrize("text", ["Total: ($310.00)", "Total: 310.00 CR", "Total: (310.00)", "Total: €310.00-"])
+@pytest.mark.parametrize("text", ["Total: 310.00 CR", "The fee\n($310)\nis due.", "Fee: ($310) a year", "Tel: (310)"])
 def test_a_sum_that_may_be_negative_says_so(text):
     [found] = values_in(text, "money")
-    assert found.value == "310.00" and "negative" in found.note
+    assert found.value == "310.00" and "may be a negative" in found.note
+
+
+@pytest.mark.parametrize("text", ["Total: ($310)", "(310.00)", "Rebate | (310.00) | x", "Total: €310.00-\nThanks"])
+def test_a_sum_that_fills_its_cell_is_negative_as_in_accounts(text):
+    [found] = values_in(text, "money")
+    assert found.value == "-310.00" and "read as a negative" in found.note
 
 
 def test_forms_of_one_name_are_the_same_and_other_names_are_not():

@@ -39,6 +39,8 @@ _RESTATING = regex.compile(r"(?i)\s*(?:(?:per\s?cent|only)\s*)?[(\[]\s*")
 _BETWEEN_ENDS = regex.compile(r"(?i)\s?[-\u2013\u2014]\s?|-?\s+(?:to|or|through)\s+|-to-")
 _BETWEEN = regex.compile(r"(?ir)\bbetween\s+")
 _CREDIT_MARK = regex.compile(r" ?CR\b|-(?!\S)")
+_CELL_START, _CELL_END = regex.compile(r"(?r)(?:^|[:|\t]) *"), regex.compile(r" *(?:$|[|\t\n])")
+_NEGATIVE = "It is read as a negative sum, written as in accounts."
 _MAY_BE_NEGATIVE = "It may be a negative sum, written as in accounts."
 _UNKNOWN = "Its scale is not known."
 _SEVERAL = "It is several numbers."
@@ -167,10 +169,18 @@ def _in_whole_units(found: Found) -> Found:
 
 
 def _as_in_accounts(text: str, found: Found) -> Found:
-    """A sum in brackets stays positive, with a note: contracts bracket their figures more often than accounts do."""
+    """Brackets or a closing minus negate a sum that has its cell or its label to itself.
+
+    In a sentence it stays positive, with a note: contracts bracket their figures more often than accounts do.
+    """
     if not found.value:
         return found
     whole, _, cents = found.value.partition(".")
-    in_brackets = regex.search(r"\($", text[max(0, found.start - 1) : found.start]) and text.startswith(")", found.end)
-    note = _MAY_BE_NEGATIVE if in_brackets or _CREDIT_MARK.match(text, found.end) else found.note
-    return found._replace(value=f"{whole}.{cents:0<2}", note=note)
+    value = f"{whole}.{cents:0<2}"
+    opened = text.endswith("(", 0, found.start) and text.startswith(")", found.end)
+    is_a_sum = Fraction(value) > 0 and (found.currency or len(cents) == 2)
+    fills_a_cell = _CELL_START.match(text, 0, found.start - opened) and _CELL_END.match(text, found.end + 1)
+    if is_a_sum and fills_a_cell and (opened or (cents and text.startswith("-", found.end))):
+        return found._replace(value=f"-{value}", note=_NEGATIVE)
+    may_be_negative = opened or _CREDIT_MARK.match(text, found.end)
+    return found._replace(value=value, note=_MAY_BE_NEGATIVE if may_be_negative else found.note)

@@ -7,7 +7,7 @@ const GLANCE = 350; // In milliseconds. An Enter that comes sooner was meant for
 let state, chosen = 0, busy = false, shownAt = 0;
 
 const onOneLine = (text) => text.trim().split(/\s+/).join(" ");
-const inputs = () => Array.from($("fields").querySelectorAll("input"));
+const inputs = () => Array.from($("fields").querySelectorAll("textarea"));
 
 function show(fresh) {
   [state, shownAt] = [fresh, performance.now()];
@@ -25,18 +25,28 @@ function show(fresh) {
   $("missing").hidden = Boolean(shown.pages);
   Object.assign($("printed"), { hidden: !shown.has_pictures, open: false });
   $("fields").replaceChildren(...shown.fields.map(fieldRow));
+  inputs().forEach(showWhole);
   choose(0);
   inputs()[0].focus({ preventScroll: true });
 }
 
 function fieldRow(field, at) {
-  const input = element("input", {
-    type: "text", id: `field-${at}`, dir: "auto", autocomplete: "off", placeholder: "Not in this document",
+  const input = element("textarea", {
+    rows: 1, id: `field-${at}`, dir: "auto", autocomplete: "off", placeholder: "Not in this document",
     value: onOneLine(field.text), onfocus: () => at === chosen || choose(at),
-    oninput: () => Object.assign(field, { text: input.value, start: null }),
+    oninput: () => {
+      Object.assign(field, { text: input.value, start: null });
+      showWhole(input);
+    },
   });
   const label = element("label", { htmlFor: input.id }, field.name, " ", element("small", {}, field.question));
   return element("div", { className: "correction" }, label, input);
+}
+
+// Nobody can confirm words that are cut off.
+function showWhole(input) {
+  input.style.height = "auto";
+  input.style.height = `${input.scrollHeight + input.offsetHeight - input.clientHeight}px`;
 }
 
 function choose(at) {
@@ -63,6 +73,7 @@ function takeSelection() {
   const start = Array.from(before.toString()).length + words.length - words.trimStart().length;
   Object.assign(state.document.fields[chosen], { text: words.trim(), page: at + 1, start });
   inputs()[chosen].value = onOneLine(words);
+  showWhole(inputs()[chosen]);
 }
 
 async function go(notice, path, body) {
@@ -90,8 +101,11 @@ $("document").onsubmit = (event) => {
   event.preventDefault();
   save();
 };
-$("source").onkeydown = (event) => event.key === "Enter" && !event.repeat && save();
-$("fields").onkeydown = (event) => void (event.key === "Enter" && event.repeat && event.preventDefault());
+$("source").onkeydown = $("fields").onkeydown = (event) => {
+  if (event.key !== "Enter" || event.isComposing) return;
+  event.preventDefault();
+  if (!event.repeat) save();
+};
 $("skip").onclick = () => open(state.number + 1);
 $("back").onclick = () => open(state.number - 1);
 $("stop").onclick = () => open(state.done.length);
