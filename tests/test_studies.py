@@ -1,5 +1,6 @@
 import math
 import re
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 from benchmarks.studies import __main__ as command
-from benchmarks.studies import carrying, published, runs
+from benchmarks.studies import carrying, published, qanet, runs
 from benchmarks.studies.against_published import edits_table, ensemble_table
 from benchmarks.studies.runs import Bench, Run
 from benchmarks.studies.scores import cells, outcomes, threshold_at
@@ -105,6 +106,34 @@ def test_the_vote_of_members_that_err_in_different_places_never_errs():
         ("the vote of m0, m1, m2, mute", "100.00"),
         ("the vote of m0, m1, m2", "100.00"),
     ]
+
+
+def test_the_ensemble_is_chosen_by_the_validation_questions_alone():
+    right = [(one.gold_texts[0], 1) if one.answerable else (None, -1) for one in EXAMPLES]
+    wrong, half = [("wrong", 1)] * len(EXAMPLES), len(EXAMPLES) // 2
+    early, late = right[:half] + wrong[half:], wrong[:half] + right[half:]
+    guesses = {"a": early, "b": early, "c": early, "x": right[:1] + late[1:], "y": late, "z": late}
+    printed = qanet.chosen_ensemble_table(EXAMPLES, EXAMPLES[:half], guesses)
+    assert "| all | the vote of a, b, c | 50.00" in printed
+    assert "| not validated on | the vote of a, b, c | 0.00" in printed
+
+
+@pytest.mark.slow
+def test_the_arms_go_on_from_a_trunk_that_another_machine_finished(files, tmp_path, monkeypatch):
+    small = {"vectors": files / "vectors.txt", "hidden": 8, "examples": 8, "batch": 4, "validations": 1}
+    monkeypatch.setattr(qanet, "BIDAFS", {"bidaf-char": {}})
+    (folder := tmp_path / "study").mkdir(), (kept := tmp_path / "kept").mkdir()
+    bench = Bench(folder=folder, train=files / "train.json", dev=EXAMPLES, workers=2, overrides=small, kept=kept)
+    trunk = published.published_run(bench, qanet.TRUNK, published.HUB_VECTORS)
+    bench.finish([replace(trunk, is_a_start=True)], dev=EXAMPLES)
+    shutil.rmtree(folder), folder.mkdir()
+    text, _ = qanet.study(bench)
+    assert "Resuming after 8 examples" in (folder / f"{qanet.TRUNK}.log").read_text()
+    assert "against edits, at FPR" in text and "| semi-w |" in text and "the vote of" in text
+    assert {path.suffix for path in kept.iterdir()} == {".gz"}
+    shutil.rmtree(folder), folder.mkdir()
+    monkeypatch.delattr(runs, "run")
+    assert qanet.study(bench)[0] == text
 
 
 @pytest.fixture

@@ -5,23 +5,24 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+import matplotlib
 import torch
 import typer
 from typer import Argument, Option
 
 from benchmarks.common import RUNS, questions
-from benchmarks.studies import edits_and_mixing, few_labels, published
+from benchmarks.studies import edits_and_mixing, few_labels, published, qanet
 from benchmarks.studies.against_published import DEV_ARTICLES
 from benchmarks.studies.runs import Bench
 from demur.cores import usable_cores
 from demur.downloads import squad_file
 from demur.errors import DemurError, unknown_name
-from demur.report.plots import plot_style
 from demur.saving import write_text
 
 STUDIES = {
     "published": published.whole_table,
     "two-cores": published.on_two_cores,
+    "qanet": qanet.study,
     "edits-and-mixing": edits_and_mixing.study,
     "few-labels": few_labels.study,
 }
@@ -51,7 +52,7 @@ def main(
     (folder := out / name).mkdir(parents=True, exist_ok=True)
     overrides = dict(setting.partition("=")[::2] for setting in settings or ())
     bench = Bench(folder=folder, train=train, dev=tests, domain=domain, kept=keep, workers=workers, overrides=overrides)
-    with plot_style():
+    with matplotlib.rc_context({"axes.spines.top": False, "axes.spines.right": False, "font.size": 9}):
         text, figure = STUDIES[name](bench)
         figure.savefig(folder / "plot.png", dpi=110, metadata={"Software": None})
     write_text(folder / "results.md", text)

@@ -63,7 +63,7 @@ COMPARISON_STUDY = {
 
 def report(dev: list[Example], results: Mapping[str, Trained], voters: Mapping[str, list[Guess]]) -> tuple[str, Figure]:
     parts = [
-        _runs_table(dev, results),
+        runs_table(dev, results),
         "In brackets: the difference from the plain run, or the best member, and its paired 95% interval.\n",
         edits_table(dev, {name: one.guesses["dev"] for name, one in results.items()}),
         ensemble_table(dev, voters),
@@ -75,7 +75,7 @@ def report(dev: list[Example], results: Mapping[str, Trained], voters: Mapping[s
     return "\n".join(parts), figure
 
 
-def _runs_table(dev: list[Example], results: Mapping[str, Trained]) -> str:
+def runs_table(dev: list[Example], results: Mapping[str, Trained]) -> str:
     """Each run is scored at its end. Its best validation shows what stopping earlier would have gained."""
     rows = []
     for name, one in results.items():

@@ -28,8 +28,11 @@ def restarts_of(run: Path) -> int:
     return int((run / RESTARTS).read_text()) if (run / RESTARTS).exists() else 0
 
 
-def pack(run: Path, carried: Path) -> None:
-    state, parts = read_state(run / CHECKPOINT), read_parts(run / CHECKPOINT)
+def pack_if_further(run: Path, carried: Path) -> None:
+    state, earlier = read_state(run / CHECKPOINT), carried.exists() and read_state(carried, to_remove=carried)
+    if earlier and earlier.fingerprint == state.fingerprint and not _is_further(state, earlier):
+        return
+    parts = read_parts(run / CHECKPOINT)
     weights = {
         f"{part}/{name}": _as(torch.float16, weight) for part in _CARRIED for name, weight in parts[part].items()
     }
@@ -70,9 +73,7 @@ def main(
     kept.mkdir(parents=True, exist_ok=True)
     for run in sorted(study.glob("*.run")):
         if (run / CHECKPOINT).exists() and not (kept / f"{run.stem}.json.gz").exists():
-            carried = kept / f"{run.stem}.safetensors"
-            if not (carried.exists() and _is_further(read_state(carried, carried), read_state(run / CHECKPOINT))):
-                pack(run, carried)
+            pack_if_further(run, carried := kept / f"{run.stem}.safetensors")
             print(f"{run.stem}: {read_state(carried).examples:,} examples")
 
 

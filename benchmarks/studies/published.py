@@ -9,44 +9,43 @@ from matplotlib.figure import Figure
 from benchmarks.common import questions
 from benchmarks.studies.against_published import COMPARISON_STUDY, MIXING_STUDY, report
 from benchmarks.studies.runs import Bench, Run
-from demur.labels.example import split_by_paragraph
+from demur.labels.example import Example, split_by_paragraph
 from demur.readers.folder import SHIPPED
 from demur.training.recipes import RECIPES, choose_recipe
 
+BIDAFS = {name: {"epochs": 8, "validations": 8} for name in ("bidaf-char", "bidaf-char+edits")}
 _ON_TWO_CORES = {
-    **{
-        name: {"examples": 60_000, "warmup_steps": 100, "validations": 6}
-        for name in ("qanet-8head", "qanet-relative", "qanet-absolute")
-    },
-    "bidaf-char": {"epochs": 8, "validations": 8},
-    "bidaf-char+edits": {"epochs": 8, "validations": 8},
-}
+    name: {"examples": 60_000, "warmup_steps": 100, "validations": 6}
+    for name in ("qanet-8head", "qanet-relative", "qanet-absolute")
+} | BIDAFS
 """The short runs come first, so that their results are not held up for hours."""
-_HUB_VECTORS = {"vectors": RECIPES["tiny"].vectors, "vector_size": 300}
+HUB_VECTORS = {"vectors": RECIPES["tiny"].vectors, "vector_size": 300}
 _PROBE_BATCHES, _PROBE_QUESTIONS, _VALIDATION_QUESTIONS = 8, 30, 1500
 
 
 def whole_table(bench: Bench) -> tuple[str, Figure]:
-    runs = [_run(bench, name, {}) for name in MIXING_STUDY | COMPARISON_STUDY]
+    runs = [published_run(bench, name, {}) for name in MIXING_STUDY | COMPARISON_STUDY]
     print(f"All of it takes about {_hours(bench, runs):,.1f} hours, {bench.workers} at a time.", file=sys.stderr)
     results = bench.finish(runs, dev=bench.dev)
     return report(bench.dev, results, {name: results[name].guesses["dev"] for name in MIXING_STUDY})
 
 
 def on_two_cores(bench: Bench) -> tuple[str, Figure]:
-    runs = [_run(bench, name, _HUB_VECTORS | settings) for name, settings in _ON_TWO_CORES.items()]
+    runs = [published_run(bench, name, HUB_VECTORS | settings) for name, settings in _ON_TWO_CORES.items()]
     results = bench.finish(runs, dev=bench.dev)
     voters = {name: one.guesses["dev"] for name, one in results.items()}
     return report(bench.dev, results, {"tiny": bench.guesses(SHIPPED["tiny"], bench.dev)} | voters)
 
 
-def _run(bench: Bench, name: str, settings: Mapping[str, object]) -> Run:
+def validation_of(dev: list[Example]) -> list[Example]:
+    return split_by_paragraph(dev, _VALIDATION_QUESTIONS, 0)[0] or dev
+
+
+def published_run(bench: Bench, name: str, settings: Mapping[str, object]) -> Run:
     recipe, edits, _ = name.partition("+edits")
-    sample = split_by_paragraph(bench.dev, _VALIDATION_QUESTIONS, 0)[0] or bench.dev
+    validation = bench.written("validation", validation_of(bench.dev))
     own = {**settings, **({"edits": "on"} if edits else {})}
-    return Run(
-        name=name, recipe=recipe, train=bench.train, validation=bench.written("validation", sample), settings=own
-    )
+    return Run(name=name, recipe=recipe, train=bench.train, validation=validation, settings=own)
 
 
 def _hours(bench: Bench, runs: list[Run]) -> float:

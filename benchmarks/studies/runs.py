@@ -36,6 +36,8 @@ class Run:
     train: Path
     validation: Path
     settings: Mapping[str, object] = field(default_factory=dict)
+    is_a_start: bool = False
+    """Whether later runs still need its reader. Its weights then stay among the kept results."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,17 +72,20 @@ class Bench:
         write_squad(path := self.folder / f"{name}.json", examples, overwrite=False)
         return path
 
+    def has_kept(self, one: Run) -> bool:
+        return bool(self.kept and (self.kept / f"{one.name}.json.gz").exists())
+
     def finish(self, runs: Sequence[Run], **tests: list[Example]) -> dict[str, Trained]:
-        """Trains what is not trained yet, one run to a core, and has each reader read the test questions."""
+        """Trains what is not trained yet, and has each reader read the test questions. A lone run gets every core."""
+        threads = max(1, self.workers // len(runs))
         with ThreadPoolExecutor(self.workers) as pool:
             try:
-                return dict(
-                    zip([one.name for one in runs], pool.map(self._finish, runs, [tests] * len(runs)), strict=True)
-                )
+                done = pool.map(lambda one: self._finish(one, tests, threads), runs)
+                return dict(zip([one.name for one in runs], done, strict=True))
             finally:
                 pool.shutdown(cancel_futures=True)
 
-    def _finish(self, one: Run, tests: dict[str, list[Example]]) -> Trained:
+    def _finish(self, one: Run, tests: dict[str, list[Example]], threads: int) -> Trained:
         out, record = self.folder / one.name, self.folder / f"{one.name}.cost.json"
         settings = {"keep": "last", **one.settings, **self.overrides}
         assignments = [f"{key}={value}" for key, value in settings.items()]
@@ -94,10 +99,11 @@ class Bench:
             if not job().made(manifest):
                 raise DemurError(f"{path} is from a run with other settings or data than {one.name}. Remove it.")
 
-        if result and result.exists():
+        if result and carried and result.exists() and not one.is_a_start:
             kept = msgspec.json.decode(gzip.decompress(result.read_bytes()))
             trained = msgspec.convert(kept | {"manifest": current_manifest(kept["manifest"])}, Trained)
             require_this_run(result, trained.manifest)
+            carried.unlink(missing_ok=True)
             return trained
         if finished := (out / MANIFEST).exists():
             require_this_run(out, read_manifest(out))
@@ -106,7 +112,8 @@ class Bench:
         if not (finished and record.exists()):
             print(f"Training {one.name}. Its messages go to {out}.log", file=sys.stderr)
             command = [*DEMUR, "train", one.recipe, "--out", out, "--train", one.train, "--dev", one.validation]
-            megabytes = run(*command, *options, log=self.folder / f"{one.name}.log", OMP_NUM_THREADS="1").megabytes
+            log = self.folder / f"{one.name}.log"
+            megabytes = run(*command, *options, log=log, OMP_NUM_THREADS=str(threads)).megabytes
             write_text(record, json.dumps({"megabytes": megabytes, "machine": machine(cores=False)}))
         cost = json.loads(record.read_bytes())
         trained = Trained(
@@ -117,8 +124,12 @@ class Bench:
             restarts=carrying.restarts_of(out.with_name(f"{one.name}.run")),
         )
         if result and carried:
-            write_text(result, msgspec.json.encode(trained).decode())
-            carried.unlink(missing_ok=True)
+            if not result.exists():
+                write_text(result, msgspec.json.encode(trained).decode())
+            if one.is_a_start:
+                carrying.pack_if_further(out.with_name(f"{one.name}.run"), carried)
+            else:
+                carried.unlink(missing_ok=True)
         return trained
 
     def guesses(self, model: str | Path, examples: Sequence[Example]) -> list[Guess]:
@@ -135,4 +146,4 @@ class Bench:
 
 
 def hardware(results: Mapping[str, Trained]) -> str:
-    return f"Each run ended on one thread of: {'; '.join(sorted({one.machine for one in results.values()}))}.\n"
+    return f"Each run ended on: {'; '.join(sorted({one.machine for one in results.values()}))}.\n"

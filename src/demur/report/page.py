@@ -9,7 +9,8 @@ from pathlib import Path, PurePath
 
 from demur.answering.options import Options
 from demur.errors import count_of
-from demur.metrics import LABELS, shown, summarise
+from demur.labels.example import Example
+from demur.metrics import LABELS, Outcome, shown, summarise
 from demur.report import plots
 from demur.report.attention import attention_maps, example_for_maps
 from demur.report.intervals import cautious_intervals, sampling_units
@@ -88,12 +89,18 @@ def _confusion(systems: Sequence[System]) -> str:
     return _section("Confusion matrix", "The decision to answer.", _table(["", *(one.name for one in systems)], rows))
 
 
-def _by_question_word(systems: Sequence[System]) -> str:
+def by_question_word(examples: Sequence[Example], outcomes: Sequence[Sequence[Outcome]]) -> list[list[str]]:
+    """For each word: its count, and each system's EM and F1."""
     rows = []
     for word in QUESTION_WORDS:
-        if chosen := [index for index, one in enumerate(systems[0].examples) if word in one.question.lower()]:
-            scores = [summarise([system.outcomes[index] for index in chosen]) for system in systems]
+        if chosen := [index for index, one in enumerate(examples) if word in one.question.lower()]:
+            scores = [summarise([own[index] for index in chosen]) for own in outcomes]
             rows.append([word, f"{len(chosen):,}", *(f"{one['exact']:.2f} / {one['f1']:.2f}" for one in scores)])
+    return rows
+
+
+def _by_question_word(systems: Sequence[System]) -> str:
+    rows = by_question_word(systems[0].examples, [one.outcomes for one in systems])
     note = "EM / F1. A question counts under every word that it contains, even inside another word."
     return _section("By question word", note, _table(["", "questions", *(one.name for one in systems)], rows))
 
