@@ -12,6 +12,7 @@ import demur
 from demur.answering.features.table import table_of
 from demur.answering.fields import Field
 from demur.answering.layout.form import Form
+from demur.answering.proposers.phrases import whole_code
 from demur.answering.request import requests_on_document
 from demur.answering.schema import fields_from
 from demur.documents.extraction import extract
@@ -191,3 +192,17 @@ def test_the_default_reader_fills_in_a_form(default):
 def test_a_choice_beside_an_empty_box_is_no_value(text, many):
     field = {"question": "How?", "choices": ["Cash", "Card"], "many": many}
     assert [row["value"] for row in scripted({"Cash": 12, "Card": 9}).extract({"it": field}, text)] == ["Card"]
+
+
+@pytest.mark.parametrize(
+    ("text", "part", "whole"),
+    [
+        ("Order PO-4471/B was sent.", "4471", "PO-4471/B"),
+        ("See RMA/EU/2021/07.", "2021/07", "RMA/EU/2021/07"),
+        ("Built in 1807-1810.", "1807", "1807"),
+        ("It takes A4/A5 paper.", "A5", "A5"),
+        ("Order PO-4471 was sent.", "Order PO", "Order PO"),
+    ],
+)
+def test_a_part_of_a_code_grows_to_the_whole_and_a_part_of_a_range_does_not(text, part, whole):
+    assert text[slice(*whole_code(text, text.index(part), text.index(part) + len(part)))] == whole

@@ -10,6 +10,8 @@ from demur.inference.reading import Reading
 from demur.text.sentences import sentences_around
 
 _PARAGRAPH_END = re.compile(r"\n\s*\n")
+_LONGEST_CODE = 60
+_CODE = re.compile(r"(?<![\w/-])[A-Z]{1,8}(?:[/_-][A-Z]{1,8}){0,4}[/_-]\d[A-Z\d]*(?:[/_-][A-Z\d]+)*(?!\w)")
 
 
 def phrases(reading: Reading, as_items: bool) -> Iterator[Candidate]:
@@ -23,9 +25,15 @@ def phrases(reading: Reading, as_items: bool) -> Iterator[Candidate]:
         low, high = passage.bounds(span.start, span.end)
         text, own = passage.text[low:high], (max(0, span.start - low), min(span.end, high) - low)
         for start, end in names.listed(text, *own) if as_items and own[0] < own[1] else [own]:
-            one = candidate_in(passage, low + start, low + end, traits)
+            one = candidate_in(passage, *(low + edge for edge in whole_code(text, start, end)), traits)
             one.traits = {**one.traits, **_looks(one.text, passage.text)}
             yield one
+
+
+def whole_code(text: str, start: int, end: int) -> tuple[int, int]:
+    """A part of a code such as PO-4471/B would name something else, so it grows to the whole."""
+    near = _CODE.finditer(text, max(0, start - _LONGEST_CODE), end + _LONGEST_CODE)
+    return next((code.span() for code in near if code.start() <= start and end <= code.end()), (start, end))
 
 
 def _looks(phrase: str, around: str) -> dict[str, float]:
