@@ -106,6 +106,7 @@ def main(
         "strangers": cases_of(parts, traps.about_a_stranger(sets["documents"])),
         "off the topic": cases_of(parts, traps.off_the_topic(sets["whole"] + sets["documents"], _GENERATED // 2)),
         "typed": cases_of(parts, held_out.with_types(squad)),
+        "many": cases_of(parts, held_out.with_many(squad + sets["lists"] + sets["documents"], _GENERATED // 2)),
     }
     # Half of the paragraphs take no part in the fit, and certify.
     halves = {name: held_out.halved(own) for name, own in on_paragraphs.items()}

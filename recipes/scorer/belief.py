@@ -46,7 +46,8 @@ _IN_A_FORM = (
 PRODUCTS = [
     *(f"asks {asks}{TIMES}{size}" for asks in ASKS for size in _SIZES),
     *(f"{kind}{TIMES}{name}" for kind in ("phrase", "value", "asks more than a value") for name in _BY_SIZE),
-    *(f"many{TIMES}{name}" for name in ("a name", "stands for a name", "opening", "length")),
+    *(f"many{TIMES}{name}" for name in ("a name", "stands for a name", "opening", "length", "answer_in_question")),
+    *(f"many{TIMES}log: {name} the guesses" for name in ("agrees with", "lies within")),
     *(
         f"opening{TIMES}{name}"
         for name in (

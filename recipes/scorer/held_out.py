@@ -6,11 +6,13 @@ from pathlib import Path
 from random import Random
 
 from demur.answering.fields import Field
+from demur.answering.names import listed
 from demur.answering.request import request_on, requests_on_document, requests_on_text
 from demur.augment.chances import Chances
 from demur.augment.everyday import EverydayEditor
 from demur.digests import digest
 from demur.documents.extraction import extract
+from demur.documents.formats.plain import document_of
 from demur.labels.example import Example, split_by_paragraph
 from demur.metrics import normalise
 from demur.training.mixture import read_mixture
@@ -60,6 +62,20 @@ def with_types(examples: Sequence[Example]) -> Iterator[Trial]:
             [request] = requests_on_text([Field(name="value", wordings=(one.question,), type=kind)], one.context)
             yield trial_of(one, request)
         last = kind if gold else None
+
+
+def with_many(examples: Sequence[Example], size: int) -> Iterator[Trial]:
+    """As fields with `many`. Up to half have a gold answer that lists things, and the others one thing or none."""
+    shuffled = Random(0).sample(examples, len(examples))
+    for lists in (True, False):
+        for one in [one for one in shuffled if (len(_items_of(one)) > 1) == lists][: size // 2]:
+            field, items = Field(name="", wordings=(one.question,), many=True), _items_of(one)
+            [request] = requests_on_document([field], document_of(one.context), None)
+            yield trial_of(replace(one, answers=(), unplaced=(*one.gold_texts, *items), kind=""), request)
+
+
+def _items_of(example: Example) -> list[str]:
+    return [gold[start:end] for gold in example.gold_texts[:1] for start, end in listed(gold, 0, len(gold))]
 
 
 def _is_all(text: str, start: int, end: int) -> bool:

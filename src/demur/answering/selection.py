@@ -15,7 +15,8 @@ _FOR_THE_CONFIDENCE = (
     *("belief that agrees", "belief that it holds", "passage near no answer"),
     # The belief levels off among sure answers, where the network's own margin still tells them apart.
     *_NETWORKS_OWN,
-    *(f"{case}{TIMES}{name}" for case in ("phrase", "read whole") for name in _NETWORKS_OWN),
+    *(f"{case}{TIMES}{name}" for case in ("phrase", "read whole", "many") for name in _NETWORKS_OWN),
+    f"many{TIMES}behind the likeliest",
 )
 _CANDIDATES_FOR_AN_ALTERNATIVE = 20
 
