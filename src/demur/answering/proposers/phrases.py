@@ -24,8 +24,9 @@ def phrases(reading: Reading, as_items: bool) -> Iterator[Candidate]:
         traits |= {"span": 1.0, "best span of its passage": float(span is best_of_passage[span.passage])}
         low, high = passage.bounds(span.start, span.end)
         text, own = passage.text[low:high], (max(0, span.start - low), min(span.end, high) - low)
-        for start, end in names.listed(text, *own) if as_items and own[0] < own[1] else [own]:
-            one = candidate_in(passage, *(low + edge for edge in whole_code(text, start, end)), traits)
+        for item in names.listed(text, *own) if as_items and own[0] < own[1] else [own]:
+            start, end = whole_code(text, *item)
+            one = candidate_in(passage, low + start, low + end, traits)
             one.traits = {**one.traits, **_looks(one.text, passage.text)}
             yield one
 
