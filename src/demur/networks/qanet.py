@@ -24,11 +24,6 @@ class SeparableConvolution(nn.Module):
         if torch.compiler.is_compiling():  # As a sum of shifted copies, it joins its neighbours in one kernel.
             padded, taps = F.pad(x, (0, 0, width // 2, width // 2)), self.depthwise[:, 0, 0]
             spread = sum(padded[:, shift : shift + x.shape[1]] * taps[:, shift] for shift in range(width))
-        elif (
-            self.training and x.device.type == "cpu"
-        ):  # oneDNN's quick backward kernel takes no wide filter, only tall.
-            image = x.permute(2, 1, 0)[None].contiguous(memory_format=torch.channels_last)
-            spread = F.conv2d(image, self.depthwise.mT, padding=(width // 2, 0), groups=size)[0].permute(2, 1, 0)
         else:  # As a channels-last image, x needs no copy.
             image = x.transpose(1, 2)[:, :, None]
             spread = F.conv2d(image, self.depthwise, padding=(0, width // 2), groups=size)[:, :, 0].transpose(1, 2)
