@@ -15,9 +15,16 @@ _FEWEST_TO_TELL = 10
 """A set with fewer answers counts as if it had this many, since one wrong of two says nothing."""
 
 
-def calibration_of(scorer: Scorer, sets: Mapping[str, Sequence[Result]], max_answer_words: int) -> Calibration:
-    """A rate must pass the test on all the sets together, with a set as an article, and be met on each one."""
-    results = [(name, one) for name, own in sets.items() for one in own if one.quote]
+Results = Mapping[str, Sequence[Result]]
+
+
+def calibration_of(scorer: Scorer, questions: Results, fields: Results, max_answer_words: int) -> Calibration:
+    """A rate must pass the test on the sets of questions together, with a set as an article, and be met on every set.
+
+    Fields only raise a rate. Those of forms are so sure that they would certify one at which no question is answered.
+    """
+    sets = {**questions, **fields}
+    results = [(name, one) for name, own in questions.items() for one in own if one.quote]
     texts = [(name, one.example.context or one.example.id) for name, one in results]
     sample = Sample(
         confidences=np.array([one.confidence for _, one in results]),

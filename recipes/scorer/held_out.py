@@ -20,7 +20,6 @@ from demur.training.recipes import RECIPES
 from demur.values.finding import values_in
 from demur.values.found import Type
 from recipes.mixture.labelled import HERE
-from recipes.scorer.belief import Case
 from recipes.scorer.trials import Trial, trial_of
 
 SQUAD = "squad"
@@ -98,7 +97,6 @@ def in_invented_documents(examples: Sequence[Example]) -> Iterator[Trial]:
         yield trial_of(replace(one, kind=kind), requests_on_document([field], document, path.name)[0])
 
 
-def halved(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
-    """By article, or by paragraph where there is none."""
-    sides = [digest(one.example.article or one.example.context)[0] % 2 for one in cases]
-    return tuple([one for one, side in zip(cases, sides, strict=True) if side == own] for own in (0, 1))
+def certifies(example: Example) -> bool:
+    """Half of the articles take no part in the fit. A paragraph stands in where there is no article."""
+    return bool(digest(example.article or example.context)[0] % 2)

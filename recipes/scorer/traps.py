@@ -20,12 +20,16 @@ from recipes.scorer.held_out import file_of
 from recipes.scorer.trials import Trial, merit_of, trial_of
 
 _MENTIONS = ("document the {}, #{}", "fix the {} (#{})", "Mention the {} in the guide. Issue {}.")
+_CHANGES = ("the {} is now {}, #{}", "Set the {} to {} (#{})", "{}: {}. Issue {}.")
 _STRANGERS = ("Avocet", "Brixmoor", "Calloway", "Dunmarsh", "Okapi", "Quillfeather", "Zenra", "XK40")
 _NAMES = ("CHANGELOG.md", "changes.md", "release-notes.md", "history.md")
 
 
 def beside_a_changelog(examples: Sequence[Example]) -> Iterator[Trial]:
-    """Each question on its own file, with a changelog that gives an older figure, or only repeats the question."""
+    """Each question on its own file, with a changelog that only repeats the question, or gives an older figure.
+
+    That figure stands in the file's own sentence, or in the question's words.
+    """
     random = Random(0)
     for one in (one for one in examples if one.answerable and re.search(r"\d", one.gold_texts[0])):
         gold, path = one.answers[0], file_of(one)
@@ -33,7 +37,9 @@ def beside_a_changelog(examples: Sequence[Example]) -> Iterator[Trial]:
         older = re.sub(r"\d+", lambda number: str(int(number[0]) + random.randrange(2, 30)), gold.text)
         stale = one.context[start : gold.start] + older + one.context[gold.end : end]
         subject = " ".join(word for word in words_of(one.question) if word.lower() not in STOP_WORDS)
-        for entry in (" ".join(stale.split()), random.choice(_MENTIONS).format(subject, random.randrange(100, 9000))):
+        issue = random.randrange(100, 9000)
+        echoes = random.choice(_MENTIONS).format(subject, issue), random.choice(_CHANGES).format(subject, older, issue)
+        for entry in (" ".join(stale.split()), *echoes):
             log = (
                 f"# Changes\n\n## Version 3.1\n\n- Small repairs.\n\n## Version 1.{random.randrange(9)}\n\n- {entry}\n"
             )

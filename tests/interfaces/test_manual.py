@@ -3,10 +3,13 @@
 import re
 import shlex
 import shutil
+from itertools import groupby
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
+
+import demur
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -39,6 +42,13 @@ def test_commands_print_what_the_manual_shows(session, cli, in_a_clone):
     for command, _, shown in (part.partition("\n") for part in re.split(r"(?m)^\$ demur ", session)[1:]):
         run = cli(*shlex.split(command))
         assert steady(run.out + run.err) == steady(shown)
+
+
+def test_the_readme_shows_the_table_that_extract_gives(in_a_clone):
+    rows = demur.load().extract("examples/invoices.toml", demur.Documents("examples/invoices"))
+    for source, own in groupby(rows, key=lambda row: row["source"]):
+        assert f"| {' | '.join([source, *(row['value'] for row in own)])} |" in PAGES[0].read_text("utf-8")
+    assert len(rows) == 8
 
 
 def anchors(page):
