@@ -206,3 +206,9 @@ def test_a_choice_beside_an_empty_box_is_no_value(text, many):
 )
 def test_a_part_of_a_code_grows_to_the_whole_and_a_part_of_a_range_does_not(text, part, whole):
     assert text[slice(*whole_code(text, text.index(part), text.index(part) + len(part)))] == whole
+
+
+def test_a_full_stop_after_a_number_is_no_part_of_a_value():
+    found = features(b"Dial line 7302.", "Which line?", {"7302": 6})
+    assert "7302" in found and "7302." not in found
+    assert "Tern Ltd." in features(b"Firm: Tern Ltd.", "Which firm?", {"Tern": 6})

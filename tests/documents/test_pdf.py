@@ -113,3 +113,37 @@ def test_a_price_list_with_dots_is_no_table_of_contents():
         *(lines([f"{word} is served all day."]) for word in ("Rice", "Fish", "Pie", "Stew", "Bread")),
     ]
     assert texts_of(pdf_file(*pages), "a.pdf")[:4] == [price.replace("." * 12, "|") for price in prices]
+
+
+def invoice(*items):
+    """A letterhead in two columns, a ruled table whose figures stand at half its rows' height, and a total."""
+    pdf = FPDF()
+    pdf.add_page()
+    head = [("Tern Glass Ltd", "INVOICE"), ("Bill to:", "Number: T-77"), ("Oriel Cafe", "Date: 2 May 2023")]
+    for number, (left, right) in enumerate([*head, ("9 Mill Road, Hull", "Due: 1 June 2023")]):
+        pdf.set_font("helvetica", *(("", 10) if number else ("B", 18)))
+        pdf.cell(120, 6 if number else 10, left)
+        pdf.cell(0, 6 if number else 10, right, new_x="LMARGIN", new_y="NEXT")
+    pdf.ln(8)
+    with pdf.table(text_align=("LEFT", "RIGHT", "RIGHT", "RIGHT")) as table:
+        for row in [("Item", "Qty", "Price", "Sum"), *items, ("", "", "To pay", "9,999.00")]:
+            table.row(row)
+    return bytes(pdf.output())
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_cell_of_three_lines_stays_whole_beside_a_sum_that_is_wider_than_its_header(step):
+    items = [
+        ("Putty", "1", "4.00", "4.00"),
+        ("Toughened pane with polished edges and two drilled corners", "3", "700.00", "2,100.00"),
+    ]
+    rows = [text for kind, text in blocks_of(invoice(*items[::step]), "a.pdf") if kind == "row"]
+    assert rows[1:-1] == [" | ".join(item) for item in items[::step]]
+
+
+def test_a_letterhead_is_no_table_and_a_total_stands_under_no_other_column_s_name():
+    content = invoice(("Putty", "1", "4.00", "4.00"))
+    assert texts_of(content, "a.pdf")[:2] == ["Tern Glass Ltd", "INVOICE"]
+    shown = " ".join(read_as(content, "a.pdf"))
+    assert "Oriel Cafe. 9 Mill Road, Hull. Number: T-77. Date: 2 May 2023." in shown
+    assert "Price: 4.00; Sum: 4.00. To pay; Sum: 9,999.00." in shown

@@ -6,15 +6,17 @@ import pytest
 from corpus import PEOPLE
 
 import demur
+from demur.answering.fields import Field
 from demur.documents.formats.plain import document_of
 from demur.errors import DemurError, DemurWarning
 from demur.labels.judged.answer_files import open_answers
-from demur.labels.judged.judgements import judgements_in
+from demur.labels.judged.judgements import judgements_in, table_rows
 from demur.retrieval.scope import Scope
+from demur.tasks.cells import corrected_row
 from demur.tasks.correcting import Correcting, Words, version_of
 from demur.tasks.corrections import corrected_in, quote_in
 from demur.tasks.review import ChangedElsewhere
-from demur.training.from_corrections import plan_adapting, table_rows
+from demur.training.from_corrections import plan_adapting
 from demur.training.recipes import choose_recipe
 
 FIELDS = ["--field", "keeper=Who has the key?", "--field", "fee=What is the fee?"]
@@ -127,3 +129,21 @@ def test_too_few_documents_to_measure_are_said_to_be(table, cli, tmp_path):
     correct_all(path := table(2))
     run = cli("train", "adapt", "--init", "tiny", "--train", path, "--out", tmp_path / "r")
     assert "2 documents, which are too few to measure" in run.out
+
+
+@pytest.mark.parametrize(("typed", "correct"), [("2023-06-05", "yes"), ("6 May 2023", "yes"), ("2023-06-07", "no")])
+def test_to_settle_an_ambiguous_value_leaves_its_quote_right(typed, correct):
+    field = Field(name="day", wordings=("When?",), type="date")
+    row = corrected_row({"answer": "05/06/2023", "value": None}, field, typed)
+    assert row["correct"] == correct and row["value"] and bool(row["correction"]) == (correct == "no")
+
+
+def test_evaluate_asks_a_table_s_fields_as_extract_did(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("Invoice number: 5512\nIssued by Tern Glass.")
+    (fields := tmp_path / "fields.toml").write_text(
+        """n = { question = "What is the invoice number?", pattern = 'X\\d+' }"""
+    )
+    cli("extract", fields, tmp_path / "a.txt", "--out", table := tmp_path / "table.jsonl")
+    table.write_text(json.dumps(json.loads(table.read_text()) | {"correct": True, "correction": "none"}))
+    scores = [json.loads(cli("evaluate", table, "--json", *more).out)["fpr"] for more in ([], ["--fields", fields])]
+    assert scores == [1, 0]

@@ -9,6 +9,8 @@ PATH = f"passages {PASSAGE_FORM}, {RETRIEVER}, candidates 2"
 """Count the last number up whenever the candidates, their features or the usual scorer change."""
 ALL_FIELDS = ""
 """The key of the calibration for all judged fields together. No field can have this name."""
+USELESS_RATE = 0.5
+"""A reader is not recommended for a rate at which its answers are as often wrong as right."""
 
 
 class Calibration(Struct, frozen=True, kw_only=True):

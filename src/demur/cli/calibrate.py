@@ -32,6 +32,7 @@ def calibrate(
 ) -> None:
     """Certify error rates for a reader on your own labelled questions or judged answers."""
     from demur.answering.options import Options
+    from demur.calibration.record import USELESS_RATE
     from demur.labels.judged.answer_files import open_answers
     from demur.labels.judged.judgements import judged_file, judgements_in
     from demur.saving import require_free_folder, require_writable
@@ -58,9 +59,10 @@ def calibrate(
         calibrating.write_calibrated(reader, by_regime, out, max_answer_words)
     for subject, result in results.items():
         _show(subject, result)
-    certified = any(result.calibration.thresholds for result in results.values())
+    certified = any(result.calibration.lowest_rate < USELESS_RATE for result in results.values())
     command = "extract FIELDS PATH --out FILE" if any("field" in str(one) for one in results) else "ask QUESTION PATH"
-    say(f"Wrote {out}. Use it with: demur {command} --model {shared.as_model(out)}{' --max-error R' * certified}")
+    use, rate = ("Use it", " --max-error R") if certified else ("It certifies no useful rate. Use it", "")
+    say(f"Wrote {out}. {use} with: demur {command} --model {shared.as_model(out)}{rate}")
 
 
 def reader_of(rows: Sequence["Judgement"], model: str | None, precision: Any) -> "demur.Reader":

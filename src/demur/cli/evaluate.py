@@ -18,6 +18,7 @@ def evaluate(
         list[Path] | None, Option("--predictions", metavar="FILE", help="From demur predict. Repeatable.")
     ] = None,
     document_paths: shared.DocumentPaths = None,
+    fields: shared.FieldsFile = None,
     max_error: shared.MaxError = None,
     max_answer_words: shared.MaxAnswerWords = None,
     precision: shared.Precision = None,
@@ -31,6 +32,7 @@ def evaluate(
     """Score readers or prediction files against labelled questions."""
     from demur.answering.answer import place_in_context
     from demur.answering.options import Options
+    from demur.labels.judged.judgements import table_rows
     from demur.labels.predictions import Prediction, predictions_for
     from demur.metrics import LABELS, shown
     from demur.readers.answering import answers_to
@@ -41,6 +43,7 @@ def evaluate(
     from demur.tasks.files_named import read_questions
     from demur.tasks.outputs import require_no_named_document, require_output_file
     from demur.tasks.predict import request_of
+    from demur.tasks.shown_fields import fields_by_name
 
     files, options = files or [], Options(max_error=max_error, max_answer_words=max_answer_words)
     models = models or ([] if files else [DEFAULT])
@@ -54,10 +57,13 @@ def evaluate(
     require_no_named_document(report, documents)
     examples = labelled.examples
     from_files = [System(str(path), examples, predictions_for(examples, path)) for path in files]
+    named = fields_by_name(cells := table_rows(data), fields)
+    asked_as = {one.id: named.get(one.field) for one in cells}
     systems = []
     for name, reader in [(name, demur.load(name, precision=precision)) for name in models]:
         warn_of_overlap(reader.parts, examples)
-        found = answers_to(reader.parts, (request_of(one, documents) for one in examples), options)
+        requests = (request_of(one, documents, asked_as.get(one.id)) for one in examples)
+        found = answers_to(reader.parts, requests, options)
         answers = zip(examples, list(with_progress(found, len(examples))), strict=True)
         predictions = {
             example.id: Prediction(

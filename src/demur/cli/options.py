@@ -30,7 +30,7 @@ Include = Annotated[
 ]
 Exclude = Annotated[list[str] | None, Option(metavar="PATTERN", help="Leave out those that match. Repeatable.")]
 FieldsFile = Annotated[
-    Path | None, Option("--fields", metavar="FILE", help="The fields of a table that an earlier demur wrote.")
+    Path | None, Option("--fields", metavar="FILE", help="For a table from extract: the TOML file of its fields.")
 ]
 Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run on a Ray cluster. `local` starts one here.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -33,8 +33,9 @@ def train(
 ) -> None:
     """Train a reader. After an interruption, the same command resumes."""
     chosen = choose_recipe(recipe, settings or (), vectors=vectors, init=init, teacher=teacher)
+    from demur.labels.judged.judgements import table_rows
     from demur.loading import reader_folder
-    from demur.training.from_corrections import plan_adapting, table_rows
+    from demur.training.from_corrections import plan_adapting
     from demur.training.job import plan_job
 
     scope, rows = (

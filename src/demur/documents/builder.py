@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from demur.documents.blocks import Cell, Kind, Outline, ParsedDocument, Range, packed
-from demur.documents.headers import Table, is_one_cell, section_rows, shaped
+from demur.documents.headers import Table, is_one_cell, labels_a_sum, section_rows, shaped
 from demur.documents.wording import breaks_off, without_terminal_codes
 from demur.text.sentences import encodable
 
@@ -94,6 +94,8 @@ class Builder:
                     if not number or rows[number - 1][column : column + 1] != [row[column]]:
                         columns[column] += ((len(self.outline.blocks), *place),)
             names = dict(enumerate(columns if number >= header_rows else ()))
+            if names and labels_a_sum(row, rows[header_rows]):
+                names.pop(min(places), None)
             cells = [Cell(*place, section + names.get(column, ())) for column, place in places.items()]
             self.outline.add("row", self._page, (start, end), depth, cells=cells, names_columns=number < header_rows)
         return columns

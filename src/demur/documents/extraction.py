@@ -32,7 +32,7 @@ FORMATS = {
 
 KINDS = "text, Markdown, HTML, PDF, Office or e-mail"
 
-_REVISION = 9
+_REVISION = 10
 _BY_SUFFIX = {suffix: module for module, suffixes in FORMATS.items() for suffix in suffixes}
 _OF_SPHINX = (".rst.txt", ".rst.inc")
 """Its copies of the sources, and the parts that those include."""

@@ -55,6 +55,18 @@ def section_rows(body: Rows, width: int, merged: set[str]) -> set[int]:
     return {at for at in found if at + 1 < len(body) and at + 1 not in found and not _NUMBER.fullmatch(body[at][0])}
 
 
+def labels_a_sum(row: Sequence[str], first: Sequence[str]) -> bool:
+    """Whether its first text only borrows a column of figures, as "Total" does under "Unit price".
+
+    `first` is the table's first row of values.
+    """
+    filled = [at for at, cell in enumerate(row) if cell]
+    if len(filled) != 2 or not 0 < filled[0] < len(first):
+        return False
+    label, value = (row[at] for at in filled)
+    return label[0].isalpha() and has_digits([value]) and bool(_QUANTITY.fullmatch(first[filled[0]]))
+
+
 def has_digits(row: Sequence[str]) -> bool:
     return any(map(str.isdigit, "".join(row)))
 

@@ -13,6 +13,10 @@ from demur.retrieval.single import LONGEST_PARAGRAPH
 
 REVIEW = "Judge some of its answers with: demur review FILE"
 _CALIBRATE = "demur calibrate DATA --model M --out DIR"
+_TEXTS = {
+    "paragraphs": f"paragraphs (a text or file of up to {LONGEST_PARAGRAPH:,} characters)",
+    "documents": f"documents (a folder, or a text of over {LONGEST_PARAGRAPH:,} characters)",
+}
 
 
 def for_regime(parts: Parts, regime: Regime, options: Options) -> float:
@@ -23,9 +27,8 @@ def for_regime(parts: Parts, regime: Regime, options: Options) -> float:
         )
     name, calibration = parts.name, parts.manifest.calibration.get(regime)
     if not calibration or not calibration.thresholds:
-        length = f"{'over' if regime == 'documents' else 'up to'} {LONGEST_PARAGRAPH:,} characters"
         raise DemurError(
-            f"{name} has no certified error rate for {regime} (texts of {length}). "
+            f"{name} has no certified error rate for {_TEXTS[regime]}. "
             f"Get one from labelled questions with: {_CALIBRATE}"
         )
     if not parts.calibration_for(regime):
@@ -34,7 +37,7 @@ def for_regime(parts: Parts, regime: Regime, options: Options) -> float:
     if options.max_answer_words not in (None, certified_cap):
         lengths = f"answers of up to {certified_cap} words" if certified_cap else "answers of any length"
         warn(f"{name}'s error rates were certified for {lengths}.")
-    return _certified(parts, calibration, options.max_error, regime)
+    return _certified(parts, calibration, options.max_error, _TEXTS[regime])
 
 
 def for_field(parts: Parts, field: Field, regime: Regime, max_error: float | None) -> float:
@@ -101,5 +104,5 @@ def _certified(parts: Parts, calibration: Calibration, rate: float, subject: str
         return threshold
     raise DemurError(
         f"{parts.name} cannot certify an error rate of {rate:g} on {subject}. The best that it can "
-        f"is {calibration.lowest_rate:g}. Ask for that or more, or calibrate on more questions, or a stronger reader."
+        f"is {calibration.lowest_rate:g}. Ask for that or more, or certify a lower one on your own questions. {REVIEW}"
     )

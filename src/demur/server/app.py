@@ -57,6 +57,8 @@ def make_app(reader: Reader, documents: Collection | None, hosts: Container[str]
         """Answers with a quote, or declines."""
         if body.context is not None and body.documents is not None:
             raise DemurError("The request has both context and documents. Send one of them.")
+        if body.documents == [] or (body.context is not None and not body.context.strip()):
+            raise DemurError("The request has no text to read. Send one as context, or several as documents.")
         if body.context is None and body.documents is None and not documents:
             raise DemurError("The request has no context, and the server has no documents. Send the text as context.")
 

@@ -10,7 +10,7 @@ from fastapi import FastAPI, Response
 from pydantic import BaseModel
 
 from demur.calibration.fitting import Calibrated
-from demur.calibration.record import ALL_FIELDS
+from demur.calibration.record import ALL_FIELDS, USELESS_RATE
 from demur.errors import tell
 from demur.server.basics import new_app, view_of, view_of_page
 from demur.server.limits import PAGE_ROUTES, AsciiJson, refusal
@@ -18,7 +18,7 @@ from demur.tasks.evidence import missing_text
 from demur.tasks.review import ChangedElsewhere, Review, Verdict
 
 _RATES = (0.3, 0.2, 0.15, 0.1, 0.05)
-_USUAL_RATE, _USELESS_RATE = 0.2, 0.5
+_USUAL_RATE = 0.2
 
 
 class Judging(BaseModel):
@@ -99,7 +99,7 @@ def make_review_app(review: Review, hosts: Container[str]) -> FastAPI:
     def finish() -> dict[str, Any]:
         folder, results = review.finish(), review.results()
         rates = [one.calibration.lowest_rate for subject, one in results.items() if subject.field == ALL_FIELDS]
-        rate = max(_USUAL_RATE, _rounded_up(max(rates))) if max(rates) < _USELESS_RATE else None
+        rate = max(_USUAL_RATE, _rounded_up(max(rates))) if max(rates) < USELESS_RATE else None
         options = f"--model {shlex.quote(str(folder))}" + (f" --max-error {rate:g}" if rate else "")
         tell(f"Wrote {folder}. " + (f"Use it with {options}" if rate else "It certifies no useful rate."))
         return {"options": options, "certified": bool(rate)}

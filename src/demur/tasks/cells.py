@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from demur.answering.candidate import KINDS_WITH_LINES
 from demur.answering.field_values import values_for
 from demur.answering.fields import Field
 from demur.errors import DemurError
 from demur.labels.judged.judgements import NO_ANSWER, as_correction, unquoted
-from demur.values.found import Found, Type
+from demur.values.found import DateOrder, DecimalMark, Found, Type
 
 Row = Mapping[str, Any]
 
@@ -66,6 +66,15 @@ def corrected_row(row: Row, field: Field, words: str) -> dict[str, Any]:
                 f"{cause} {field.name} takes {wanted if field.type == 'text' else f'one {field.type} value'}.".strip()
             )
         [found] = values
-    is_same = words == " ".join((row["answer"] or "").split())
+    quote = " ".join((row["answer"] or "").split())
+    is_same = words == quote or (bool(words) and found.value in _readings(field, quote))
     verdict = {"correct": "yes" if is_same else "no", "correction": None if is_same else as_correction(words)}
     return {**row, **verdict, "value": found.value, "currency": found.currency, "note": None}
+
+
+def _readings(field: Field, quote: str) -> set[str | None]:
+    """Whoever types one of a quote's possible values only settles it, and leaves the quote right."""
+    ways = (
+        field.in_document(order, mark) for order, mark in zip(get_args(DateOrder), get_args(DecimalMark), strict=True)
+    )
+    return set() if field.takes_any_text else {one.value for way in ways for one in values_for(way, quote)[:1]}

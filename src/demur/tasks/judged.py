@@ -87,7 +87,7 @@ def from_judgements(
         )
     if len(judged) < (planned := min(USUAL_SIZE, len(answers))):
         warn(
-            f"{path}: {len(judged)} answers are judged, of the usual {planned}. "
+            f"{path}: {len(judged)} answers are judged, where a full sample has {planned}. "
             "The bound is stricter for a sample that ends early, so judging the rest will lower the rates a good deal."
         )
     return certified(parts, rows, judged, planned, max_words)

@@ -30,7 +30,7 @@ from demur.spreadsheets.sheets import cell_text
 from demur.tasks.extract import Watch
 from demur.tasks.journal import Rows
 from demur.tasks.judged import is_outdated
-from demur.tasks.shown_fields import fields_shown_by
+from demur.tasks.shown_fields import fields_by_name
 
 
 def _renewed(parts: Parts, rows: Sequence[Judgement], sources: "_Sources", options: Options, watch: Watch) -> Rows:
@@ -109,9 +109,7 @@ class _Sources:
 
     def __init__(self, path: Path, rows: Sequence[Judgement], documents: Scope, fields: Path | None) -> None:
         self._path, self._text_of = path, whole_texts(path, contexts_in)
-        known = [*fields_shown_by(rows), *(read_fields(fields) if fields else ())]
-        self.fields = {one.name: field for field in known for one in field.asked}
-        """By the name of a row's field."""
+        self.fields = fields_by_name(rows, fields)
         self._scope, self._collection = documents, cache(self._opened)
         self._rows = rows
 

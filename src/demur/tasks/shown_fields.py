@@ -1,11 +1,13 @@
 """The fields of a table that `extract` wrote. It does not record them, but its rows show what they were."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import get_args
 
 from msgspec.structs import replace
 
 from demur.answering.fields import Field
+from demur.answering.schema import read_fields
 from demur.labels.judged.judgements import Judgement
 from demur.spreadsheets.sheets import cell_text
 from demur.values.finding import values_in
@@ -24,6 +26,12 @@ def fields_shown_by(rows: Sequence[Judgement]) -> list[Field]:
         else:
             fields.append(_field(own))
     return fields + [Field(name=name, columns=tuple(own)) for name, own in columns.items()]
+
+
+def fields_by_name(rows: Sequence[Judgement], written: Path | None) -> dict[str, Field]:
+    """By the name in a row. `written` is the table's TOML file, which is surer than what the rows show."""
+    known = [*fields_shown_by(rows), *(read_fields(written) if written else ())]
+    return {one.name: field for field in known for one in field.asked}
 
 
 def _field(rows: Sequence[Judgement]) -> Field:

@@ -12,10 +12,8 @@ from demur.augment.chances import Chances
 from demur.augment.layouts import gold_in
 from demur.digests import digest
 from demur.errors import DemurError, count_of
-from demur.files import content_suffix
 from demur.labels.example import Example, Gold
-from demur.labels.judged.answer_files import SUFFIXES, open_answers
-from demur.labels.judged.judgements import Judgement, judgements_in
+from demur.labels.judged.judgements import Judgement
 from demur.readers.parts import Parts
 from demur.retrieval.cutting import passages_of
 from demur.retrieval.passage import Passage
@@ -57,17 +55,6 @@ class Adapting:
             f"{new.fields} fields right and {new.wrong} wrong. {before.name} has {old.right} right and {old.wrong} "
             f"wrong.{verdict}"
         )
-
-
-def table_rows(path: Path | None) -> list[Judgement]:
-    """Empty unless `extract` wrote the file."""
-    if not (path and content_suffix(path) in SUFFIXES and path.is_file()):
-        return []
-    try:
-        file = open_answers(path)
-    except DemurError:  # Whoever reads it as labels will report its faults.
-        return []
-    return judgements_in(file) if any(entry.values.get("field") for entry in file.entries) else []
 
 
 def plan_adapting(recipe: Recipe, out: Path, table: Path, rows: Sequence[Judgement], scope: Scope) -> Adapting:

@@ -64,7 +64,7 @@ def labelled_in(lines: Sequence[Line], heading: str = "") -> list[Labelled]:
 
 
 def _labelled(label: Part, value: Part, way: Way) -> Labelled:
-    return Labelled(label.text, value, way, label.start)
+    return Labelled(label.text, value.without_full_stop, way, label.start)
 
 
 def _may_label(text: str) -> bool:

@@ -22,6 +22,11 @@ class Part(NamedTuple):
         start += self.start + len(text) - len(text.lstrip())
         return Part(start, start + len(text := text.strip()), text)
 
+    @property
+    def without_full_stop(self) -> "Part":
+        """After a digit, it ends the sentence. After a letter, it may be an abbreviation's own."""
+        return self.cut(0, -1) if self.text.endswith(".") and self.text[-2:-1].isdigit() else self
+
 
 class Line(NamedTuple):
     whole: Part

@@ -47,14 +47,17 @@ def laid_out(passage: Passage, form: Form, spans: Sequence[Candidate], wording: 
 
 def _blocks(form: Form, first: int, least: int, most: int) -> Iterator[Range]:
     """From the line `first`, or from its value, to the end of each line from `least` to `most`."""
-    line = form.lines[first].whole
+    line = form.lines[first].whole.without_full_stop
     values = (one.value for one in form.labelled if one.way == "by a colon" and one.value.end == line.end)
     starts = [line.start, *(one.start for one in values)]
     for at, last in enumerate(form.lines[first : min(most + 1, first + _LONGEST_BLOCK)], first):
         if not last.is_bare:
             return
         remark = _REMARK.search(last.whole.text)
-        ends = [last.whole.end, *([last.whole.start + remark.start()] if remark and remark.start() else [])]
+        ends = [
+            last.whole.without_full_stop.end,
+            *([last.whole.start + remark.start()] if remark and remark.start() else []),
+        ]
         yield from ((start, end) for start in starts for end in ends if at >= least)
 
 

@@ -105,6 +105,17 @@ def judged_file(path: Path) -> AnswerFile | None:
     return None
 
 
+def table_rows(path: Path | None) -> list[Judgement]:
+    """Empty unless `extract` wrote the file."""
+    if not (path and content_suffix(path) in SUFFIXES and path.is_file()):
+        return []
+    try:
+        file = open_answers(path)
+    except DemurError:  # Whoever reads it as labels will report its faults.
+        return []
+    return judgements_in(file) if any(entry.values.get("field") for entry in file.entries) else []
+
+
 def has_judgements(path: Path) -> bool:
     try:
         return bool(file := judged_file(path)) and any(one.correct is not None for one in judgements_in(file))  # type: ignore[arg-type]
@@ -154,10 +165,10 @@ def _judgement(entry: Entry, answers_in_document: int) -> Judgement:
 def _from_document(row: Mapping[str, Any], values: dict[str, str], answers: int) -> tuple[bool | None, str]:
     """A table with a row for each document may have `correct` for the whole row, or `FIELD correct`."""
     field = column_name(values.get("field", ""))
-    own = _verdict(row.get(f"{field}_correct", "")), row.get(f"{field}_correction", "").strip()
+    own = _of_document(row, f"{field}_correct"), row.get(f"{field}_correction", "").strip()
     if own != (None, "") or not values.get("answer"):
         return own
-    correct, correction = _verdict(row.get("correct", "")), row.get("correction", "").strip()
+    correct, correction = _of_document(row, "correct"), row.get("correction", "").strip()
     if (correct is False or correction) and answers > 1:
         raise _InDocumentRow(
             f"the row for {values.get('source')} is marked wrong, but it has {answers} answers. "
@@ -166,9 +177,16 @@ def _from_document(row: Mapping[str, Any], values: dict[str, str], answers: int)
     return correct, correction
 
 
-def _verdict(cell: str) -> bool | None:
+def _of_document(row: Mapping[str, Any], column: str) -> bool | None:
+    try:
+        return _verdict(row.get(column, ""), column.replace("_", " "))
+    except ValueError as error:
+        raise _InDocumentRow(f"in the row for {row.get('source')}, {error}") from error
+
+
+def _verdict(cell: str, column: str = "correct") -> bool | None:
     if (word := cell.strip().lower().removesuffix(".0")) and word not in _YES | _NO:
-        raise ValueError(f"correct is {cell!r}, which is neither yes nor no. Write yes or no, or leave it empty.")
+        raise ValueError(f"{column} is {cell!r}, which is neither yes nor no. Write yes or no, or leave it empty.")
     return word in _YES if word else None
 
 

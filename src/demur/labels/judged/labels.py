@@ -33,6 +33,9 @@ def whole_texts(file: Path, contexts_in: Contexts) -> Callable[[Judgement], str 
 
 def labelled_rows(file: AnswerFile, contexts_in: Contexts) -> Iterator[tuple[str, dict[str, Any]]]:
     judged = [one for one in judgements_in(file) if one.correct is not None]
+    if cells := sum(bool(one.record) for one in judged):
+        warn(f"{file.path}: left out {count_of(cells, 'cell')} of records, whose question fits every line alike.")
+        judged = [one for one in judged if not one.record]
     known = [one for one in judged if one.correct or one.correction]
     if not known:
         raise DemurError(f"{file.path} has no answer that is marked correct, and no correction. Judge some first.")

@@ -3,7 +3,7 @@ import { $, button, countOf, drawEach, element, percent, redraw } from "./dom.js
 import { correct, updateFile } from "./extracting.js";
 import { view } from "./viewer.js";
 
-const MOST_RECORDS = 200;
+const MOST_RECORDS = 200, LONGEST_UNBROKEN = 14;
 
 export function drawTable({ table }) {
   $("table").hidden = !table;
@@ -52,7 +52,7 @@ function value(row, file, number, from) {
   if (file.editing === row) return editor(row, number, key);
   const shown = !row.shown ? element("span", { className: "absent" }, "not found")
     : isCorrected ? element("span", { dir: "auto" }, row.shown)
-    : button(row.shown, () => view({ ...row, from, name: file.name }), { className: "value" });
+    : button(row.shown, () => view({ ...row, from, name: file.name }), { className: row.shown.length > LONGEST_UNBROKEN ? "value" : "value short" });
   const remark = isCorrected ? "corrected" : row.note ?? (row.doubtful && `${percent(row.confidence)} sure`);
   return element("div", { className: row.doubtful ? "cell doubtful" : "cell" },
     element("div", {}, shown, remark && element("small", {}, remark)),

@@ -6,6 +6,8 @@ from itertools import combinations
 
 from demur.documents.formats.pdf.fragments import Fragment
 
+FIELD = re.compile(r"[A-Z][\w /&().'-]{0,30}: (?=\S)")
+"""The label that opens a line such as "Date: 3 May"."""
 _STREET = re.compile(
     r"(?i)^(?=.*\d).*(?:\b(?:street|st|road|rd|avenue|ave|lane|drive|way|boulevard|blvd|place|square|court|close|row"
     r"|terrace|quay|hill|park|box|rue|via|calle|jalan)\b|(?:stra(?:\u00df|ss)e|str\.|weg|platz|gasse|straat|gatan|gata)\W*\d)"
@@ -31,8 +33,9 @@ def around_an_address(fragments: list[Fragment]) -> tuple[list[list[Fragment]], 
         before, after = [one for one in beside if one.right <= left], [one for one in beside if one.left >= right]
         is_labelled = before and all(_LABEL.fullmatch(one.text) for one in before)
         levels = {round(one.baseline) for one in beside}
-        # One cell such as "Box of 50" makes no address of a table's column.
+        # One cell such as "Box of 50" makes no address of a table's column. But a table's cells bear no labels.
         is_a_column = levels >= {round(one.baseline) for one in address} and not _has_street_and_town(address)
+        is_a_column = is_a_column and len({found[0] for one in beside if (found := FIELD.match(one.text))}) < 2
         if len(before) + len(after) == len(beside) and len(levels) > 1 and not is_labelled and not is_a_column:
             above, below = (
                 [one for one in fragments if one.baseline <= top],

@@ -139,7 +139,7 @@ def _centred_rows(lines: Sequence[Line], starts: Sequence[float]) -> list[Row]:
 
 
 def _ends_in_a_sum(line: Line, starts: Sequence[float]) -> bool:
-    return len(line) > 1 and line[-1].left >= starts[-1] and bool(_SUM.fullmatch(line[-1].text))
+    return len(line) > 1 and line[-1].right > starts[-1] and bool(_SUM.fullmatch(line[-1].text))
 
 
 def _carries_on(line: Line, top: Fragment) -> bool:

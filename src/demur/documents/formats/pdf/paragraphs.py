@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from demur.documents.formats.pdf.addresses import is_address
+from demur.documents.formats.pdf.addresses import FIELD, is_address
 from demur.documents.formats.pdf.fragments import Fragment, Line, joined
 from demur.documents.formats.pdf.grids import Grid, table_at
 from demur.documents.wording import BULLETS, ITEM_MARK, ends_sentence
@@ -14,9 +14,11 @@ from demur.text.words import STOP_WORDS
 
 _MARK = re.compile(rf"[{BULLETS}]|\(?\w{{1,4}}\)|\w{{1,3}}\.|\d{{1,3}}(?:\.\d{{1,3}})+\.?")
 _LEADER = re.compile(r"(?:\. ?){4,} *(\d{1,4}|[ivx]{1,6})$")
-_FIELD = re.compile(r"[A-Z][\w /&().'-]{0,30}: \S")
 _BREAKS_OFF = re.compile(r"\w-$|,$")
+_TITLE = re.compile(r"[^\d:]{4,}")
 _ENTRIES_LOOKED_UP = 9
+_FAR_APART = 6
+"""In type sizes."""
 _WIDEST_LEADING = 2.5
 """In type sizes: double spacing."""
 
@@ -75,6 +77,11 @@ def parts_of_region(region: list[Line], pages: int) -> Iterator[Paragraph | Grid
     index, open_paragraph = 0, None
     while index < len(lines):
         grid, line = table_at(lines, index), joined(lines[index])
+        if not grid and _are_two_titles(lines[index]):
+            yield from filter(None, [open_paragraph])
+            yield from (Paragraph([one], left) for one in lines[index])
+            index, open_paragraph = index + 1, None
+            continue
         if open_paragraph and not grid and _carries_on(open_paragraph, line, leading, right):
             open_paragraph.lines.append(line)
         else:
@@ -84,6 +91,13 @@ def parts_of_region(region: list[Line], pages: int) -> Iterator[Paragraph | Grid
             open_paragraph.reaches_edge = right - line.right < 8 * line.size and line.text.count(" ") > 1
         index += grid.lines if grid else 1
     yield from filter(None, [open_paragraph])
+
+
+def _are_two_titles(line: Line) -> bool:
+    """Such as a firm's name on the left of its letterhead, and "INVOICE" on the right."""
+    if len(line) != 2 or line[1].left - line[0].right < _FAR_APART * line[0].size:
+        return False
+    return all(one.bold and _TITLE.fullmatch(one.text) for one in line)
 
 
 def _without_false_gaps(line: Line, pages: int, edges: set[float]) -> Line:
@@ -108,7 +122,7 @@ def _carries_on(paragraph: Paragraph, line: Fragment, leading: float, right: flo
     step, mid_sentence = (line.baseline - last.baseline) / last.size, line.text[0].islower()
     if abs(line.size - last.size) > 0.12 * last.size or step > 1.25 * leading or _LEADER.search(last.text[-40:]):
         return False
-    if last.monospaced and line.monospaced and paragraph.first.monospaced and not _FIELD.match(line.text):
+    if last.monospaced and line.monospaced and paragraph.first.monospaced and not FIELD.match(line.text):
         return True
     next_word = (line.right - line.left) * (len(line.text.split(maxsplit=1)[0]) + 1) / len(line.text)
     left_room = right - last.right > next_word + 3 * last.size
@@ -119,7 +133,7 @@ def _carries_on(paragraph: Paragraph, line: Fragment, leading: float, right: flo
         return True
     if last.bold != line.bold and not mid_sentence:
         return False
-    if _FIELD.match(line.text) and _FIELD.match(last.text):
+    if FIELD.match(line.text) and FIELD.match(last.text):
         return False
     if line.left > last.left + 0.8 * line.size and ends_sentence(last.text) and not ITEM_MARK.match(last.text):
         return False
