@@ -114,7 +114,8 @@ class _Delimited(AnswerFile):
             try:
                 self._evidence[number] = [dict(one) for one in json.loads(row["evidence"])]
             except (ValueError, TypeError) as error:
-                raise DemurError(f"{path}, row {number + 1}: the evidence cell was changed. Restore it.") from error
+                cause = "the evidence cell was changed. Restore it, or remove the row if you added it."
+                raise DemurError(f"{path}, row {number + 1}: {cause}") from error
             for index, one in enumerate(self._evidence[number]):
                 self.entries.append(Entry(f"row {number + 1}", _named(one), (number, index), row))
         if self._table.header is None:
