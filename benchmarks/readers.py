@@ -87,8 +87,7 @@ def draw(results: list[Measured], path: Path) -> None:
     for result in results:
         theirs = ", " in result.name and "demur" not in result.name
         axes.scatter(result.rate, result.f1, s=60, color="#777" if theirs else "#1f5fa8", zorder=2)
-        label = result.name.replace(", ", ",\n")
-        axes.annotate(label, (result.rate, result.f1), (0, -9), textcoords="offset points", ha="center", va="top")
+        axes.annotate(result.name, (result.rate, result.f1), (8, 0), textcoords="offset points", va="center")
     axes.set(xscale="log", xlabel="questions a second", ylabel="F1")
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.margins(x=0.15, y=0.2)
