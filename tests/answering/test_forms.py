@@ -46,7 +46,7 @@ def values(margins, field, text):
 @pytest.mark.parametrize(
     ("text", "label", "value"),
     [
-        ("Policy no.: K-17", "Policy no.", "K-17"),
+        ("Policy no.: K-17", "Policy number", "K-17"),
         ("CLERK  :  AMINA", "CLERK", "AMINA"),
         ("Tel: 555 0100 Fax: 555 0101", "Fax", "555 0101"),
         ("Tel: 555 0100 Fax: 555 0101", "Tel", "555 0100"),
@@ -212,3 +212,9 @@ def test_a_full_stop_after_a_number_is_no_part_of_a_value():
     found = features(b"Dial line 7302.", "Which line?", {"7302": 6})
     assert "7302" in found and "7302." not in found
     assert "Tern Ltd." in features(b"Firm: Tern Ltd.", "Which firm?", {"Tern": 6})
+
+
+@pytest.mark.parametrize("label", ["Policy no", "POLICY NO.", "Policy Nr.", "Policy #"])
+def test_a_label_may_abbreviate_the_word_number(label):
+    found = features(f"{label}: K-5120\nClaim: C-77".encode(), "What is the policy number?", {"K-5120": 3})
+    assert "label is the question" in found["K-5120"]

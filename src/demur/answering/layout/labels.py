@@ -13,6 +13,8 @@ SURE_WAYS: tuple[Way, ...] = ("by a colon", "beside it")
 _COLON = re.compile(r"(?<!\d):(?!//)|:(?![\d/])(?! \d\d\b)")
 _BEFORE_A_FIGURE = re.compile(r"((?:[^\s\d]+ ){1,5}?)(?=(?:(?:[A-Z]{2,3}|\W) )?\S*\d)")
 _LAST_WORDS = re.compile(r"(?<=\d )(?:[^\s\d]+ ){0,2}[^\s\d]+$|(?<= )[^\s\d]+(?: (?i:no\.?|number|date|id|#))?$")
+_SHORT_FOR_NUMBER = re.compile(r"(?i)(?<=[a-z.])(?: (?:no|nr|num)\.?| ?#)$")
+"""A question spells the word out."""
 _MOST_WORDS, _DEEPEST_BLOCK = 7, 6
 
 
@@ -64,7 +66,7 @@ def labelled_in(lines: Sequence[Line], heading: str = "") -> list[Labelled]:
 
 
 def _labelled(label: Part, value: Part, way: Way) -> Labelled:
-    return Labelled(label.text, value.without_full_stop, way, label.start)
+    return Labelled(_SHORT_FOR_NUMBER.sub(" number", label.text), value.without_full_stop, way, label.start)
 
 
 def _may_label(text: str) -> bool:
