@@ -48,10 +48,20 @@ def main(
     train = train or squad_file("train")
     tests = questions(dev) if dev else [one for one in questions(squad_file("dev")) if one.article in DEV_ARTICLES]
     workers = workers or min(usable_cores(), _RUNS_ON_A_GPU if torch.cuda.is_available() else usable_cores())
+    cores = usable_cores() if torch.cuda.is_available() else workers  # A GPU's batches are prepared on all of them.
     os.environ["OMP_NUM_THREADS"] = "1"  # A worker reads on its own core, too.
     (folder := out / name).mkdir(parents=True, exist_ok=True)
     overrides = dict(setting.partition("=")[::2] for setting in settings or ())
-    bench = Bench(folder=folder, train=train, dev=tests, domain=domain, kept=keep, workers=workers, overrides=overrides)
+    bench = Bench(
+        folder=folder,
+        train=train,
+        dev=tests,
+        domain=domain,
+        kept=keep,
+        workers=workers,
+        cores=cores,
+        overrides=overrides,
+    )
     with matplotlib.rc_context({"axes.spines.top": False, "axes.spines.right": False, "font.size": 9}):
         text, figure = STUDIES[name](bench)
         figure.savefig(folder / "plot.png", dpi=110, metadata={"Software": None})

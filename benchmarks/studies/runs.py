@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
+import torch
 
 import demur
 from benchmarks.common import DEMUR, machine, run
@@ -62,6 +63,8 @@ class Bench:
     train: Path
     dev: list[Example]
     workers: int
+    """How many runs train at once."""
+    cores: int = 1
     overrides: Mapping[str, object]
     """Settings for every run, over the study's own."""
     domain: Path | None = None
@@ -76,8 +79,8 @@ class Bench:
         return bool(self.kept and (self.kept / f"{one.name}.json.gz").exists())
 
     def finish(self, runs: Sequence[Run], **tests: list[Example]) -> dict[str, Trained]:
-        """Trains what is not trained yet, and has each reader read the test questions. A lone run gets every core."""
-        threads = max(1, self.workers // len(runs))
+        """Trains what is not trained yet, and has each reader read the test questions. The runs share the cores."""
+        threads = max(1, self.cores // min(self.workers, len(runs)))
         with ThreadPoolExecutor(self.workers) as pool:
             try:
                 done = pool.map(lambda one: self._finish(one, tests, threads), runs)
@@ -114,7 +117,7 @@ class Bench:
             command = [*DEMUR, "train", one.recipe, "--out", out, "--train", one.train, "--dev", one.validation]
             log = self.folder / f"{one.name}.log"
             megabytes = run(*command, *options, log=log, OMP_NUM_THREADS=str(threads)).megabytes
-            write_text(record, json.dumps({"megabytes": megabytes, "machine": machine(cores=False)}))
+            write_text(record, json.dumps({"megabytes": megabytes, "machine": _trainer()}))
         cost = json.loads(record.read_bytes())
         trained = Trained(
             manifest=read_manifest(out),
@@ -143,6 +146,10 @@ class Bench:
             path.parent.mkdir(exist_ok=True)
             write_text(path, json.dumps(found))
         return msgspec.json.decode(path.read_bytes(), type=list[Guess])
+
+
+def _trainer() -> str:
+    return torch.cuda.get_device_name() if torch.cuda.is_available() else machine(cores=False)
 
 
 def hardware(results: Mapping[str, Trained]) -> str:

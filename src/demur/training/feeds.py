@@ -18,6 +18,7 @@ from demur.networks.encoder import Pieces
 from demur.training.batches import Batch, Batches, Labelled, Planned
 from demur.training.models import LENGTH_STEP, tensors_of
 from demur.training.teacher import Teacher
+from demur.training.tensors import in_one_block
 
 _BATCHES_AHEAD = 4
 
@@ -78,6 +79,7 @@ class Feeds(Dataset[Feed]):
             yield from DataLoader(
                 self,
                 batch_size=None,
+                collate_fn=_for_sending,  # type: ignore[arg-type]
                 sampler=planned,
                 num_workers=workers,
                 prefetch_factor=_BATCHES_AHEAD,
@@ -130,6 +132,10 @@ class Feeds(Dataset[Feed]):
             teacher_logits=torch.from_numpy(self._teacher(own, width)) if self._teacher else None,
             mixing=mixing,
         )
+
+
+def _for_sending(feed: Feed) -> Feed:
+    return Feed(feed.questions, list(map(in_one_block, feed.passes)))
 
 
 def _keep_to_one_core(_: int) -> None:

@@ -5,6 +5,7 @@ So the kernels of a pass are recorded as a CUDA graph, once for each shape, and 
 
 import torch
 from torch import Tensor
+from torch.fx.experimental import _config as shape_rules
 
 from demur.networks.qanet import Qanet
 from demur.training.feeds import Pass
@@ -52,7 +53,8 @@ class Replay:
 
     def _run(self, inputs: Pass) -> None:
         # Only the lengths vary. Left open, a dropout rate would be read from the CPU in each kernel.
-        with torch._dynamo.config.patch(specialize_float=True):  # noqa: SLF001
+        # Nor may two sizes count as one because they happen to be equal in the first batch.
+        with torch._dynamo.config.patch(specialize_float=True), shape_rules.patch(use_duck_shape=False):  # noqa: SLF001
             loss, supervised = self._objective(inputs, self._progress)
         torch._foreach_copy_(self._gradients, torch.autograd.grad(loss, self._parameters))
         self._supervised.copy_(supervised)
