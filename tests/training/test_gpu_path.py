@@ -103,6 +103,16 @@ def test_logits_read_in_batches_score_as_the_exported_network_does(trained):
     assert summarise(judge_all(examples, [one.prediction for one in readings]))["f1"] == manifest.scores["f1"]
 
 
+def test_an_export_compiles_no_block_again(mixing):
+    def refuse(*_):
+        raise AssertionError("compiled")
+
+    model = mixing[1]
+    for block in model.network.stack:
+        block.compile(backend=refuse)
+    assert writing.export_graph(model).output[0].name == "logits"
+
+
 def test_an_interrupted_export_does_not_score_again(cli, train_command, tmp_path, monkeypatch):
     def interrupted(*_):
         raise KeyboardInterrupt

@@ -38,6 +38,7 @@ _LOGIT_TOLERANCE = 0.02
 
 
 @torch.no_grad()
+@torch.compiler.set_stance("force_eager")  # Blocks that were compiled for a GPU would be compiled again for the CPU.
 def export_graph(model: Model) -> GraphProto:
     """In fp32, and checked against PyTorch at lengths that it was not traced with."""
     network, (sample, *others) = model.network.eval(), probe_windows(model.tokenizer)
