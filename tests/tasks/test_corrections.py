@@ -11,6 +11,7 @@ from demur.documents.formats.plain import document_of
 from demur.errors import DemurError, DemurWarning
 from demur.labels.judged.answer_files import open_answers
 from demur.labels.judged.judgements import judgements_in, table_rows
+from demur.readers import thresholds
 from demur.retrieval.scope import Scope
 from demur.tasks.cells import corrected_row
 from demur.tasks.correcting import Correcting, Words, version_of
@@ -147,3 +148,20 @@ def test_evaluate_asks_a_table_s_fields_as_extract_did(cli, tmp_path):
     table.write_text(json.dumps(json.loads(table.read_text()) | {"correct": True, "correction": "none"}))
     scores = [json.loads(cli("evaluate", table, "--json", *more).out)["fpr"] for more in ([], ["--fields", fields])]
     assert scores == [1, 0]
+
+
+def test_evaluate_holds_a_field_to_the_threshold_that_extract_did(cli, table, monkeypatch):
+    correct_all(path := table(2))
+    scores = []
+    for threshold in (0, 2):
+        monkeypatch.setattr(thresholds, "for_field", lambda *_, least=threshold: least)
+        scores.append(json.loads(cli("evaluate", path, "--json").out)["fpr"])
+    assert scores == [1, 0]
+
+
+@pytest.mark.parametrize("command", ["evaluate", "calibrate", "review"])
+def test_fields_beside_a_file_that_is_no_table_are_refused(cli, files, tmp_path, command):
+    (fields := tmp_path / "fields.toml").write_text('n = { question = "Who?" }')
+    out = [] if command == "evaluate" else ["--out", tmp_path / "reader"]
+    done = cli.run(command, files / "dev.json", "--fields", fields, *out)
+    assert done.code and "--fields is for a table" in done.err

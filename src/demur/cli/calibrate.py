@@ -40,8 +40,10 @@ def calibrate(
     from demur.tasks import judged
     from demur.tasks.files_named import read_questions
     from demur.tasks.renewal import with_todays_answers
+    from demur.tasks.shown_fields import require_a_table_for
 
     options = Options(max_answer_words=max_answer_words)
+    require_a_table_for(fields, data)
     require_free_folder(out)
     require_writable(out)
     results: Mapping[Any, Calibrated]

@@ -30,25 +30,24 @@ def evaluate(
     exclude: shared.Exclude = None,
 ) -> None:
     """Score readers or prediction files against labelled questions."""
-    from demur.answering.answer import place_in_context
     from demur.answering.options import Options
     from demur.labels.judged.judgements import table_rows
-    from demur.labels.predictions import Prediction, predictions_for
+    from demur.labels.predictions import predictions_for
     from demur.metrics import LABELS, shown
-    from demur.readers.answering import answers_to
     from demur.readers.folder import DEFAULT
     from demur.readers.overlap import warn_of_overlap
     from demur.report.systems import System
     from demur.saving import write_text
+    from demur.tasks.evaluate import predictions_of
     from demur.tasks.files_named import read_questions
     from demur.tasks.outputs import require_no_named_document, require_output_file
-    from demur.tasks.predict import request_of
-    from demur.tasks.shown_fields import fields_by_name
+    from demur.tasks.shown_fields import fields_by_name, require_a_table_for
 
     files, options = files or [], Options(max_error=max_error, max_answer_words=max_answer_words)
     models = models or ([] if files else [DEFAULT])
     if not models and options != Options():
         raise DemurError("--max-error and --max-answer-words need a --model. For a file, give them to demur predict.")
+    require_a_table_for(fields, data)
     if report:
         require_output_file(report, data, *files, documents=document_paths, models=models)
     labelled, documents = read_questions(
@@ -58,24 +57,12 @@ def evaluate(
     examples = labelled.examples
     from_files = [System(str(path), examples, predictions_for(examples, path)) for path in files]
     named = fields_by_name(cells := table_rows(data), fields)
-    asked_as = {one.id: named.get(one.field) for one in cells}
+    asked_as = {one.id: named[one.field] for one in cells if one.field}
     systems = []
     for name, reader in [(name, demur.load(name, precision=precision)) for name in models]:
         warn_of_overlap(reader.parts, examples)
-        requests = (request_of(one, documents, asked_as.get(one.id)) for one in examples)
-        found = answers_to(reader.parts, requests, options)
-        answers = zip(examples, list(with_progress(found, len(examples))), strict=True)
-        predictions = {
-            example.id: Prediction(
-                answer.text,
-                answer.confidence,
-                answer.start,
-                answer.context or "",
-                answer.source or "",
-                place_in_context(answer),
-            )
-            for example, answer in answers
-        }
+        found = predictions_of(reader.parts, examples, documents, asked_as, options)
+        predictions = dict(with_progress(found, len(examples)))
         systems.append(System(name, examples, predictions, reader))
     systems += from_files
 

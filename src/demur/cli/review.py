@@ -37,7 +37,9 @@ def review(
     from demur.tasks.correcting import USUAL_DOCUMENTS, Correcting
     from demur.tasks.renewal import with_todays_answers
     from demur.tasks.review import Review, answers_in
+    from demur.tasks.shown_fields import require_a_table_for
 
+    require_a_table_for(fields, file)
     scope = scope_of(document_paths, include, exclude)
     if by_document:
         correcting = Correcting(file, size or USUAL_DOCUMENTS, scope)

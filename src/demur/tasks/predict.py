@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from demur.answering.answer import as_json
-from demur.answering.fields import Field
 from demur.answering.options import Options
-from demur.answering.request import Request, request_on, requests_on_document
+from demur.answering.request import Request, request_on
 from demur.cache import Stamp
 from demur.digests import digest
 from demur.labels.example import Example
@@ -26,10 +25,7 @@ from demur.tasks.workers import Workers, here
 _QUESTIONS_FOR_A_WORKER = 16
 
 
-def request_of(example: Example, documents: Collection | None, field: Field | None = None) -> Request:
-    """With a `field`, it is asked as `extract` would."""
-    if field and documents:
-        return requests_on_document([field], documents.document(example.file), example.file)[0]
+def request_of(example: Example, documents: Collection | None) -> Request:
     return request_on(example.question, documents or example.context, example.file or None)
 
 

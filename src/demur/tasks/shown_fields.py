@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from demur.answering.fields import Field
 from demur.answering.schema import read_fields
-from demur.labels.judged.judgements import Judgement
+from demur.errors import DemurError
+from demur.labels.judged.judgements import Judgement, table_rows
 from demur.spreadsheets.sheets import cell_text
 from demur.values.finding import values_in
 from demur.values.found import DateOrder, Type
@@ -32,6 +33,11 @@ def fields_by_name(rows: Sequence[Judgement], written: Path | None) -> dict[str,
     """By the name in a row. `written` is the table's TOML file, which is surer than what the rows show."""
     known = [*fields_shown_by(rows), *(read_fields(written) if written else ())]
     return {one.name: field for field in known for one in field.asked}
+
+
+def require_a_table_for(written: Path | None, data: Path) -> None:
+    if written and data.is_file() and not table_rows(data):
+        raise DemurError(f"--fields is for a table that demur extract wrote, and {data} is none. Leave it out.")
 
 
 def _field(rows: Sequence[Judgement]) -> Field:
