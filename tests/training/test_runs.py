@@ -16,7 +16,7 @@ from demur.labels.squad import write_squad
 from demur.networks.settings import QanetSettings
 from demur.readers.folder import read_manifest
 from demur.training import checkpoint as checkpoints
-from demur.training import loop, objective
+from demur.training import loop, monitor, objective
 from demur.training.models import has_bf16
 from demur.training.recipes import RECIPES
 from demur.training.writing import export_graph, restore_model
@@ -256,3 +256,13 @@ def test_an_encoder_trains_with_edits_and_mixing_and_can_go_on(cli, train_comman
         rtol=0,
         atol=0.01,
     )
+
+
+def test_the_time_left_follows_the_pace_since_resuming(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(monitor, "_SECONDS_BETWEEN_LINES", -1)
+    state = checkpoints.State(fingerprint="", network=QanetSettings(), examples=1000, seconds=5000)
+    with monitor.Monitor(tmp_path, state, 0.5, shown=True) as shown:
+        shown.stepped(0.1)
+        state.examples, state.seconds = 4000, 5060
+        shown.stepped(0.4)
+    assert "4,000 examples, 50.0 a second, 2 min left" in capsys.readouterr().err

@@ -24,6 +24,7 @@ class Monitor:
         self._task = self._bar.add_task("", total=1)
         self._board = SummaryWriter(str(folder), purge_step=state.examples + 1) if shown else None
         self._last_line = time.monotonic()
+        self._first: tuple[float, int, float] | None = None
 
     def __enter__(self) -> Self:
         self._bar.__enter__()
@@ -36,8 +37,16 @@ class Monitor:
 
     def stepped(self, progress: float) -> None:
         state = self._state
-        left = state.seconds * (1 - progress) / progress / 60
-        line = f"{state.examples:,} examples, {state.examples / state.seconds:.1f} a second, {left:.0f} min left"
+        line = f"{state.examples:,} examples"
+        # The pace counts from here. The first steps compile, and a resumed run's earlier ones may have run elsewhere.
+        self._first = self._first or (state.seconds, state.examples, progress)
+        seconds, examples, share = (
+            state.seconds - self._first[0],
+            state.examples - self._first[1],
+            progress - self._first[2],
+        )
+        if seconds > 0 and share > 0:
+            line += f", {examples / seconds:.1f} a second, {seconds * (1 - progress) / share / 60:.0f} min left"
         if state.training_curve:
             line += f", loss {state.training_curve[-1]['loss']:.3f}"
         self._bar.update(self._task, completed=progress, description=line)

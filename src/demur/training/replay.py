@@ -3,6 +3,8 @@
 So the kernels of a pass are recorded as a CUDA graph, once for each shape, and replayed with other inputs.
 """
 
+import warnings
+
 import torch
 from torch import Tensor
 from torch.fx.experimental import _config as shape_rules
@@ -22,6 +24,7 @@ class Replay:
         self._recorded: dict[tuple[torch.Size, ...], tuple[Pass, torch.cuda.CUDAGraph]] = {}
         # Whatever a graph keeps lies outside this pool, so all of them can share it.
         self._pool, self._stream = torch.cuda.graph_pool_handle(), torch.cuda.Stream()
+        warnings.filterwarnings("ignore", r"\s*Online softmax is disabled")  # The compiler's, and of no use to anyone.
         for block in network.stack:
             block.compile(dynamic=True)
 
