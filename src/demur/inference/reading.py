@@ -2,9 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from demur.inference.decoding import Guesses, Span
+from demur.retrieval.passage import Passage
 from demur.retrieval.query import Query
+
+_Place = tuple[object, int, int]
+"""A page, and a start and an end in it."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,18 +41,14 @@ class Reading:
 
 def distinct_spans(query: Query, spans: Iterable[Span], count: int) -> list[Span]:
     """The first `count` spans that overlap no earlier one."""
-    kept: list[Span] = []
-    for span in spans:
-        if len(kept) < count and not any(_repeats(query, span, other) for other in kept):
-            kept.append(span)
-    return kept
+    kept: list[tuple[Span, _Place]] = []
+    for span in takewhile(lambda _: len(kept) < count, spans):
+        page, start, end = place = _place_of(query.passages[span.passage], span)
+        if not any(page == there and start < high and low < end for _, (there, low, high) in kept):
+            kept.append((span, place))
+    return [span for span, _ in kept]
 
 
-def _repeats(query: Query, one: Span, other: Span) -> bool:
-    passages = query.passages[one.passage], query.passages[other.passage]
-    (here, start, end), (there, other_start, other_end) = (
-        passage.locate(span.start, span.end) for passage, span in zip(passages, (one, other), strict=True)
-    )
-    same_page = (passages[0].source, here.page) == (passages[1].source, there.page)
-    shift = here.offset - there.offset
-    return same_page and start + shift < other_end and other_start < end + shift
+def _place_of(passage: Passage, span: Span) -> _Place:
+    excerpt, start, end = passage.locate(span.start, span.end)
+    return (passage.source, excerpt.page), excerpt.offset + start, excerpt.offset + end

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import PurePath
 
 import numpy as np
@@ -75,7 +75,8 @@ class Index:
     def query_on_one(self, question: str, source: str | None, wanted: Wanted = everything) -> Query:
         """For the index of one document. Its opening comes second: a title or a date stands there in any words."""
         query = self._ranked_query(question, _MOST_RANKED, 0)
-        ranked, openings = list(filter(wanted, query.passages)), openings_of(self._document(source), source)
+        ranked = list(islice(filter(wanted, query.passages), PASSAGES_READ))
+        openings = openings_of(self._document(source), source)
         first, second = (list(filter(wanted, some)) for some in (openings[:1], openings[1:]))
         chosen = [*ranked[:1], *first, *second, *ranked[1:]][:PASSAGES_READ]
         return self._with(query, chosen or openings[:1])

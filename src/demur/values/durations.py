@@ -24,11 +24,14 @@ _PARTS = {"half": Decimal("0.5"), "quarter": Decimal("0.25")}
 _FILLER = (
     r"(?:(?P<kind>business|working)[\s-]+|(?:calendar|additional|consecutive|successive|further|full|contract)[\s-]+)*"
 )
-_UNIT = rf"{_FILLER}(?P<unit>{'|'.join([*_UNITS, *_OTHER_NAMES, *_MULTIPLES])})"
+_NAMES = "|".join([*_UNITS, *_OTHER_NAMES, *_MULTIPLES])
+_UNIT = rf"{_FILLER}(?P<unit>{_NAMES})"
 _END = r"s?(?!\p{L})(?:\s+and\s+(?:a\s+)?(?P<part>half|quarter)\b)?(?P<open>\s+or\s+(?:two|so)\b(?![\s-]+\w+s\b))?"
 _AFTER_A_COUNT = regex.compile(
     rf"(?i)(?:(?:-\s*|\s+(?=\w+\s*(?:[.,;)]|$)))(?P<unit>year|month|week|hour)ly\b|\)?(?:\s+(?:of\s+)?an?\s)?[\s-]*{_UNIT}){_END}"
 )
+_ANY_UNIT = regex.compile(rf"(?i)(?!(?<=\p{{L}})h(?!\p{{L}}))(?:{_NAMES})(?:s|ly)?(?!\p{{L}})")
+"""Reading numbers is slow, and most texts hold no unit."""
 _JUST_ONE = regex.compile(
     rf"(?i)\b(?P<often>(?:twice|thrice|times)\s+)?(?:an?|(?P<other>every\s+other))\s+(?!second\s+\w|h\b){_UNIT}{_END}"
 )
@@ -66,7 +69,7 @@ def durations_in(text: str, mark: DecimalMark | None = None) -> Iterator[Found]:
 def _all_lengths(text: str, mark: DecimalMark | None) -> Iterator[Found]:
     # A letter before a digit would make it a name's, but 1h30min is two lengths.
     spaced = regex.sub(r"(?<=\d)h(?=\d)", " ", text)
-    for count in numbers_in(spaced, mark):
+    for count in numbers_in(spaced, mark) if _ANY_UNIT.search(text) else ():
         is_a_rate = regex.search(r"\p{Sc}|\.\d\d$|[A-Z]{3}\b", text[count.start : count.end])  # "$30 monthly"
         if (unit := _AFTER_A_COUNT.match(text, count.end)) and not is_a_rate:
             in_brackets = unit[0].startswith(")") and text[count.start - 1 : count.start] == "("
