@@ -39,17 +39,17 @@ def gathered(parts: Parts, data: Path, mixture: Path, short_texts: bool) -> Gath
     }
     fields = {"contracts": forms.on_contracts(data / "contracts"), "receipts": forms.on_receipts(data / "receipts")}
     mixed = [trial for own in sets.values() for trial in held_out.on_paragraphs(own, edited=True)]
-    for_fields, with_lists = map(_for_fitting, (squad, sets["lists"] + sets["documents"]))
+    for_fields, lists, whole, documents = map(_for_fitting, (squad, sets["lists"], sets["whole"], sets["documents"]))
     others = {
         "generated forms": generated.on_forms(3 * _GENERATED),
         "generated tables": generated.on_tables(_GENERATED),
         "generated rows": generated.on_rows(_GENERATED),
-        "invented files": held_out.in_invented_documents(sets["documents"]),
-        "changelogs": traps.beside_a_changelog(sets["documents"]),
-        "strangers": traps.about_a_stranger(sets["documents"]),
-        "off the topic": traps.off_the_topic(sets["whole"] + sets["documents"], _GENERATED // 2),
+        "invented files": held_out.in_invented_documents(documents),
+        "changelogs": traps.beside_a_changelog(documents),
+        "strangers": traps.about_a_stranger(documents),
+        "off the topic": traps.off_the_topic(whole + documents, _GENERATED // 2),
         "typed": held_out.with_types(for_fields),
-        "many": held_out.with_many(for_fields + with_lists, _GENERATED // 2),
+        "many": held_out.with_many(for_fields + lists + documents, _GENERATED // 2),
         held_out.SQUAD: held_out.on_paragraphs(_for_fitting(held_out.sample_of(squad, _OF_SQUAD)), edited=False),
         "mixture": [one for one in mixed if not held_out.certifies(one.example)],
     }

@@ -5,7 +5,7 @@ from msgspec import Struct
 from demur.retrieval.form import PASSAGE_FORM
 from demur.retrieval.retrievers import RETRIEVER
 
-PATH = f"passages {PASSAGE_FORM}, {RETRIEVER}, candidates 2"
+PATH = f"passages {PASSAGE_FORM}, {RETRIEVER}, candidates 3"
 """Count the last number up whenever the candidates, their features or the usual scorer change."""
 ALL_FIELDS = ""
 """The key of the calibration for all judged fields together. No field can have this name."""
