@@ -57,7 +57,10 @@ class Replay:
     def _run(self, inputs: Pass) -> None:
         # Only the lengths vary. Left open, a dropout rate would be read from the CPU in each kernel.
         # Nor may two sizes count as one because they happen to be equal in the first batch.
-        with torch._dynamo.config.patch(specialize_float=True), shape_rules.patch(use_duck_shape=False):  # noqa: SLF001
+        with (
+            torch._dynamo.config.patch(specialize_float=True),  # noqa: SLF001
+            shape_rules.patch(use_duck_shape=False),  # type: ignore[attr-defined]
+        ):
             loss, supervised = self._objective(inputs, self._progress)
         torch._foreach_copy_(self._gradients, torch.autograd.grad(loss, self._parameters))
         self._supervised.copy_(supervised)

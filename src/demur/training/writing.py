@@ -38,7 +38,6 @@ _LOGIT_TOLERANCE = 0.02
 
 
 @torch.no_grad()
-@torch.compiler.set_stance("force_eager")  # Blocks that were compiled for a GPU would be compiled again for the CPU.
 def export_graph(model: Model) -> GraphProto:
     """In fp32, and checked against PyTorch at lengths that it was not traced with."""
     network, (sample, *others) = model.network.eval(), probe_windows(model.tokenizer)
@@ -51,7 +50,8 @@ def export_graph(model: Model) -> GraphProto:
             graph = traced_graph(network, model.inputs([sample], 1))
         scanner = Scanner(model.tokenizer, open_session(serialised(graph)))
         for window in (others[0], others[-1]):
-            expected = network(model.inputs([window], 1))[0].cpu().numpy()
+            with torch.compiler.set_stance("force_eager"):  # Blocks that were compiled for a GPU would compile again.
+                expected = network(model.inputs([window], 1))[0].cpu().numpy()
             if not np.allclose(scanner.logits(window), expected, rtol=_LOGIT_TOLERANCE, atol=_LOGIT_TOLERANCE):
                 raise RuntimeError("its exported logits differ from PyTorch's")
     except Exception as error:  # Exporters and ONNX Runtime raise many kinds, with no shared base.
