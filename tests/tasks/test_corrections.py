@@ -165,3 +165,21 @@ def test_fields_beside_a_file_that_is_no_table_are_refused(cli, files, tmp_path,
     out = [] if command == "evaluate" else ["--out", tmp_path / "reader"]
     done = cli.run(command, files / "dev.json", "--fields", fields, *out)
     assert done.code and "--fields is for a table" in done.err
+
+
+def test_fields_are_refused_where_they_would_be_ignored(cli, tmp_path):
+    (fields := tmp_path / "fields.toml").write_text('n = { question = "Who?" }')
+    (table := tmp_path / "table.jsonl").touch()
+    done = cli.run("review", table, "--by-document", "--fields", fields)
+    assert done.code and "no use for --fields" in done.err
+
+
+def test_evaluate_warns_of_a_table_s_language_as_extract_does(cli, tmp_path):
+    (letter := tmp_path / "brief.txt").write_text(
+        "Der Schlüssel liegt bei Frau Adler, die im dritten Stock wohnt und am Abend immer zu Hause ist. " * 4, "utf-8"
+    )
+    said = [cli("extract", *FIELDS, letter, "--model", "tiny", "--out", table := tmp_path / "table.jsonl").err]
+    rows = [json.loads(line) | {"correct": False, "correction": "none"} for line in table.read_bytes().splitlines()]
+    table.write_text("\n".join(map(json.dumps, rows)))
+    said.append(cli("evaluate", table, "--model", "tiny").err)
+    assert all("brief.txt does not look like English" in one for one in said)

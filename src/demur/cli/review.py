@@ -9,7 +9,7 @@ from typer import Argument, Option
 from demur.cli.calibrate import reader_of
 from demur.cli.options import DocumentPaths, Exclude, FieldsFile, Include, Precision, scope_of
 from demur.cli.terminal import with_progress
-from demur.errors import needs_extra
+from demur.errors import DemurError, needs_extra
 
 
 def review(
@@ -39,6 +39,8 @@ def review(
     from demur.tasks.review import Review, answers_in
     from demur.tasks.shown_fields import require_a_table_for
 
+    if fields and by_document:
+        raise DemurError("--by-document asks no field again, so it has no use for --fields. Leave that out.")
     require_a_table_for(fields, file)
     scope = scope_of(document_paths, include, exclude)
     if by_document:

@@ -1,10 +1,11 @@
 """The same fields from each document, as rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypedDict
 
 from demur.answering.answer import Answer, quoted
 from demur.answering.candidate import Kind
+from demur.answering.deciding import Decision
 from demur.answering.field_values import TOO_SLOW, stalls_on
 from demur.answering.fields import Field
 from demur.answering.options import Options, require_text
@@ -75,13 +76,20 @@ def rows_of(
     return sorted(rows, key=lambda row: order[row["field"]])
 
 
-def rows_for(parts: Parts, requests: Sequence[Request], source: str | None, max_error: float | None) -> list[Row]:
-    """The requests are on one document."""
-    least = {one.field.name: thresholds.for_field(parts, one.field, one.regime, max_error) for one in requests}
+def decided_fields(
+    parts: Parts, requests: Sequence[Request], source: str | None, options: Options
+) -> Iterator[tuple[Request, Decision, float]]:
+    """Each with the confidence that its field needs. The requests are on one document."""
+    least = [thresholds.for_field(parts, one.field, one.regime, options.max_error) for one in requests]
     warn_of_language(parts, requests[0].queries[0].passages[0].text, source)
+    for (request, decision), threshold in zip(decisions(parts, requests, options), least, strict=True):
+        yield request, decision, threshold
+
+
+def rows_for(parts: Parts, requests: Sequence[Request], source: str | None, max_error: float | None) -> list[Row]:
     rows = []
-    for request, decision in decisions(parts, requests, Options()):
-        given = decision.given(least[request.field.name], request.field)
+    for request, decision, threshold in decided_fields(parts, requests, source, Options(max_error=max_error)):
+        given = decision.given(threshold, request.field)
         rows += [
             _row(source, request.field, quoted(one.candidate, confidence), one.candidate.found)
             for one, confidence in given

@@ -9,9 +9,9 @@ from demur.answering.options import Options
 from demur.answering.request import requests_on_document
 from demur.labels.example import Example
 from demur.labels.predictions import Prediction
-from demur.readers import thresholds
-from demur.readers.answering import answers_to, decisions
+from demur.readers.answering import answers_to
 from demur.readers.parts import Parts
+from demur.readers.rows import decided_fields
 from demur.retrieval.collection import Collection
 from demur.tasks.predict import request_of
 
@@ -37,10 +37,7 @@ def _as_extracted(
     parts: Parts, examples: Sequence[Example], documents: Collection, fields: Mapping[str, Field], options: Options
 ) -> Iterator[Answer]:
     """A field with `many` gives its surest value."""
-    requests = (
-        request
-        for file, own in groupby(examples, lambda one: one.file)
-        for request in requests_on_document([fields[one.id] for one in own], documents.document(file), file)
-    )
-    for request, decision in decisions(parts, requests, options):
-        yield decision.answer(thresholds.for_field(parts, request.field, request.regime, options.max_error), 1)
+    for file, own in groupby(examples, lambda one: one.file):
+        requests = requests_on_document([fields[one.id] for one in own], documents.document(file), file)
+        for _, decision, threshold in decided_fields(parts, requests, file, options):
+            yield decision.answer(threshold, 1)

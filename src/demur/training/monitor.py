@@ -2,7 +2,7 @@
 
 import time
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
@@ -15,6 +15,12 @@ _NEARLY_NONE = 0.1
 """A run that answers less than this share of the answerable questions' number is said to decline nearly all."""
 
 
+class _Point(NamedTuple):
+    seconds: float
+    examples: int
+    progress: float
+
+
 class Monitor:
     def __init__(self, folder: Path, state: State, answerable_share: float, shown: bool) -> None:
         self._state, self._answerable_share = state, answerable_share
@@ -24,7 +30,7 @@ class Monitor:
         self._task = self._bar.add_task("", total=1)
         self._board = SummaryWriter(str(folder), purge_step=state.examples + 1) if shown else None
         self._last_line = time.monotonic()
-        self._first: tuple[float, int, float] | None = None
+        self._first: _Point | None = None
 
     def __enter__(self) -> Self:
         self._bar.__enter__()
@@ -39,14 +45,10 @@ class Monitor:
         state = self._state
         line = f"{state.examples:,} examples"
         # The pace counts from here. The first steps compile, and a resumed run's earlier ones may have run elsewhere.
-        self._first = self._first or (state.seconds, state.examples, progress)
-        seconds, examples, share = (
-            state.seconds - self._first[0],
-            state.examples - self._first[1],
-            progress - self._first[2],
-        )
-        if seconds > 0 and share > 0:
-            line += f", {examples / seconds:.1f} a second, {seconds * (1 - progress) / share / 60:.0f} min left"
+        first = self._first = self._first or _Point(state.seconds, state.examples, progress)
+        if (seconds := state.seconds - first.seconds) > 0 and progress > first.progress:
+            minutes = seconds / 60 * (1 - progress) / (progress - first.progress)
+            line += f", {(state.examples - first.examples) / seconds:.1f} a second, {minutes:.0f} min left"
         if state.training_curve:
             line += f", loss {state.training_curve[-1]['loss']:.3f}"
         self._bar.update(self._task, completed=progress, description=line)
