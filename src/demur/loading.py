@@ -28,8 +28,9 @@ def load(model: str | Path | None = None, *, precision: Literal["int8", "fp32"] 
 
     `precision` is for checkpoints, which run in int8 unless it is `"fp32"`. A reader keeps its own.
     """
+    folder = reader_folder(SHIPPED[DEFAULT] if model is None else model, precision)
     model = DEFAULT if model is None else model
-    reader = Reader(reader_folder(model, precision), str(model))
+    reader = Reader(folder, str(model))
     manifest = reader.parts.manifest
     if precision == "fp32" and manifest.precision != precision:
         raise DemurError(f"{model} is a reader stored in int8. Leave out the precision, or name a checkpoint.")

@@ -33,6 +33,19 @@ def test_a_folder_that_is_no_reader_is_refused(tmp_path):
         demur.load(tmp_path)
 
 
+@pytest.mark.filterwarnings("error::demur.DemurWarning")
+def test_a_shipped_name_says_when_it_hides_a_readers_folder(trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("tiny", "base"):
+        shutil.copytree(trained, name)
+    (tmp_path / "small").mkdir()
+    with pytest.warns(demur.DemurWarning, match=r"write \./tiny"):
+        assert demur.load("tiny").parts.folder == SHIPPED["tiny"]
+    assert demur.load("./tiny").parts.folder.samefile("tiny")
+    assert demur.load("small").parts.folder == SHIPPED["small"]
+    assert demur.load().parts.folder == SHIPPED["base"]
+
+
 @pytest.mark.parametrize(("name", "megabytes"), [("tiny", 10), ("small", 25)])
 def test_the_shipped_readers_are_small_and_have_a_card(name, megabytes):
     assert sum(path.stat().st_size for path in SHIPPED[name].iterdir()) <= megabytes * 1e6

@@ -10,7 +10,7 @@ import msgspec
 import tokenizers
 
 from demur.digests import checksum, digest
-from demur.errors import DemurError, first_line
+from demur.errors import DemurError, first_line, warn
 from demur.files import users_path
 from demur.inference.tokens import SubwordTokenizer, Tokenizer, WordTokenizer
 from demur.labels.example import Example
@@ -32,6 +32,8 @@ _REMEDY = "Restore the folder from a copy, or make the reader again."
 def find_reader(model: str | Path) -> Path | None:
     """The folder of a shipped reader, or the named one if it is a reader's. `./tiny` names a folder."""
     if isinstance(model, str) and model in SHIPPED:
+        if find_reader(Path(model)) and not SHIPPED[model].samefile(model):
+            warn(f"{model} names the shipped reader. For the reader in the folder of that name, write ./{model}.")
         return SHIPPED[model]
     folder = users_path(model)
     return folder if any(os.path.lexists(folder / name) for name in (MANIFEST, NETWORK)) else None
