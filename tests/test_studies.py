@@ -130,10 +130,13 @@ def test_the_arms_go_on_from_a_trunk_that_another_machine_finished(files, tmp_pa
     text, _ = qanet.study(bench)
     assert "Resuming after 8 examples" in (folder / f"{qanet.TRUNK}.log").read_text()
     assert "against edits, at FPR" in text and "| semi-w |" in text and "the vote of" in text
+    assert "| qanet-semi |" in text and "at semi's published FPR" in text
     assert {path.suffix for path in kept.iterdir()} == {".gz"}
     shutil.rmtree(folder), folder.mkdir()
     monkeypatch.delattr(runs, "run")
     assert qanet.study(bench)[0] == text
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    assert qanet.study(replace(bench, folder=elsewhere))[0] == text
 
 
 @pytest.fixture

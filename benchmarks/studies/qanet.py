@@ -7,12 +7,12 @@ from itertools import combinations
 from matplotlib.figure import Figure
 
 from benchmarks.common import table
-from benchmarks.studies.against_published import runs_table
+from benchmarks.studies.against_published import MIXING_STUDY, runs_table
 from benchmarks.studies.arms import ARMS, compared, draw_trade
 from benchmarks.studies.drawing import draw_validation, panels
 from benchmarks.studies.published import BIDAFS, HUB_VECTORS, published_run, validation_of
 from benchmarks.studies.runs import Bench, Guess, hardware
-from benchmarks.studies.scores import PUBLISHED_COLUMNS, answers, cells, labels
+from benchmarks.studies.scores import PUBLISHED_COLUMNS, answers, cells, labels, outcomes, threshold_at
 from demur.labels.example import Example
 from demur.metrics import Outcome, judge_all, summarise
 from demur.readers.ensemble import vote
@@ -37,8 +37,9 @@ def study(bench: Bench) -> tuple[str, Figure]:
     bidafs = bench.finish([published_run(bench, name, HUB_VECTORS | own) for name, own in BIDAFS.items()], dev=dev)
     voters = {name: one.guesses["dev"] for name, one in (arms | bidafs).items()}
     parts = [
-        runs_table(dev, start),
+        runs_table(dev, start | {f"qanet-{name}": arms[name] for name in ("semi", "semi-w")}),
         *compared(dev, start[TRUNK].guesses["dev"], arms),
+        threshold_table(dev, voters["edits"]),
         chosen_ensemble_table(dev, validation_of(dev), voters),
         hardware(start | arms),
     ]
@@ -47,6 +48,15 @@ def study(bench: Bench) -> tuple[str, Figure]:
     draw_validation(losses, arms, "loss")
     draw_trade(trade, dev, arms)
     return "\n".join(parts), figure
+
+
+def threshold_table(dev: list[Example], guesses: list[Guess]) -> str:
+    """What a threshold alone gives at the FPR that the study reaches by mixing."""
+    *_, fpr = MIXING_STUDY["qanet-semi"]
+    moved = outcomes(dev, guesses, threshold_at(dev, guesses, fpr))
+    return table(
+        ["at semi's published FPR", *labels(PUBLISHED_COLUMNS)], [["edits", *cells(dev, moved, PUBLISHED_COLUMNS)]]
+    )
 
 
 def chosen_ensemble_table(dev: list[Example], validation: list[Example], guesses: Mapping[str, list[Guess]]) -> str:

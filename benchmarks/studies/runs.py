@@ -49,6 +49,8 @@ class Trained:
     guesses: dict[str, list[Guess]]
     """For each set of test questions."""
     restarts: int = 0
+    start: str | None = None
+    """The path of the study's own reader that it went on from. Its fingerprint holds that path."""
 
     @property
     def rate(self) -> float:
@@ -94,18 +96,21 @@ class Bench:
         assignments = [f"{key}={value}" for key, value in settings.items()]
         options = [f"--set={assignment}" for assignment in assignments]
         result, carried = (self.kept and self.kept / f"{one.name}{end}" for end in (".json.gz", ".safetensors"))
+        start = init if isinstance(init := settings.get("init"), Path) and init.parent == self.folder else None
 
-        def job() -> Job:
-            return plan_job(one.recipe, choose_recipe(one.recipe, assignments), out, one.train, one.validation)
+        def job(*others: str) -> Job:
+            recipe = choose_recipe(one.recipe, [*assignments, *others])
+            return plan_job(one.recipe, recipe, out, one.train, one.validation)
 
-        def require_this_run(path: Path, manifest: Manifest) -> None:
-            if not job().made(manifest):
+        def require_this_run(path: Path, manifest: Manifest, its_start: str | None = None) -> None:
+            has_moved = start and its_start and Path(its_start).name == start.name
+            if not (job(f"init={its_start}") if has_moved else job()).made(manifest):
                 raise DemurError(f"{path} is from a run with other settings or data than {one.name}. Remove it.")
 
         if result and carried and result.exists() and not one.is_a_start:
             kept = msgspec.json.decode(gzip.decompress(result.read_bytes()))
             trained = msgspec.convert(kept | {"manifest": current_manifest(kept["manifest"])}, Trained)
-            require_this_run(result, trained.manifest)
+            require_this_run(result, trained.manifest, trained.start)
             carried.unlink(missing_ok=True)
             return trained
         if finished := (out / MANIFEST).exists():
@@ -125,6 +130,7 @@ class Bench:
             machine=cost["machine"],
             guesses={name: self.guesses(out, examples) for name, examples in tests.items()},
             restarts=carrying.restarts_of(out.with_name(f"{one.name}.run")),
+            start=start and str(start),
         )
         if result and carried:
             if not result.exists():
